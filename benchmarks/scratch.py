@@ -1,0 +1,65 @@
+"""A throwaway copy of this project, and commands timed in it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from inflowcast.settings import with_overrides
+
+ROOT = Path(__file__).resolve().parents[1]
+PARTS = ("inflowcast", "stages", "benchmarks", "data/raw")
+FILES = ("dvc.yaml", "params.yaml", ".dvcignore", ".gitignore", ".gitattributes")
+ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float  # the peak of the largest process
+    output: str
+
+
+def timed(folder: Path, *command: object) -> Run:
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)),
+        cwd=folder,
+        env=ENVIRONMENT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert process.stdout
+    with process.stdout:
+        output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        raise RuntimeError(f"{command} failed:\n{output}")
+    return Run(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
+
+
+def copy_project(folder: Path, overrides: dict[str, object]) -> Path:
+    for part in PARTS:
+        shutil.copytree(ROOT / part, folder / part)
+    for name in FILES:
+        shutil.copy(ROOT / name, folder)
+    set_params(folder, overrides)
+    timed(folder, "git", "init", "--initial-branch", "main")
+    for key, value in {"user.name": "inflowcast", "user.email": "inflowcast@example.org"}.items():
+        timed(folder, "git", "config", key, value)
+    (folder / ".dvc").mkdir()
+    for name in ("config", ".gitignore"):
+        shutil.copy(ROOT / ".dvc" / name, folder / ".dvc")
+    return folder
+
+
+def set_params(folder: Path, overrides: dict[str, object]) -> None:
+    params = yaml.safe_load((folder / "params.yaml").read_text())
+    (folder / "params.yaml").write_text(yaml.safe_dump(with_overrides(params, overrides), sort_keys=False))

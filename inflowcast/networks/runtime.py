@@ -1,0 +1,52 @@
+"""Starts TensorFlow quietly and quickly, with threads to suit the trainer."""
+
+import contextlib
+import ctypes
+import gc
+import os
+import sys
+from functools import cache
+
+MOST_SHARDS = 8  # beyond this a shard's matrix products are too small to pay
+
+
+def available_cores() -> int:
+    """The cores that this process may use; OMP_NUM_THREADS lowers it, as Dask's workers do."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(limit)) if limit.isdigit() and int(limit) > 0 else cores
+
+
+@cache
+def start(*, shards: int | None = None) -> int:
+    """Import TensorFlow, and return the number of shards to cut each batch into.
+
+    A shard on each core beats every core on each operation. Sums are rounded shard by shard, so a caller
+    whose results must not depend on the cores fixes `shards`.
+    """
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # its matrix products are a tenth faster at these sizes
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    _keep_buffers_on_heap()
+    gc.disable()  # the import makes a million lasting objects, and scanning them takes a second
+    try:
+        import tensorflow as tf
+    finally:
+        gc.enable()
+
+    if tf.config.list_physical_devices("GPU"):
+        tf.config.experimental.enable_op_determinism()
+        return 1
+    cores = available_cores()
+    with contextlib.suppress(RuntimeError):  # the calling program has started TensorFlow its own way
+        tf.config.threading.set_inter_op_parallelism_threads(min(cores, MOST_SHARDS))
+        tf.config.threading.set_intra_op_parallelism_threads(1 if shards else max(1, cores // MOST_SHARDS))
+    return shards or min(cores, MOST_SHARDS)
+
+
+def _keep_buffers_on_heap() -> None:
+    """glibc otherwise returns each large buffer to the kernel, and faults it in again on the next step."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt(mmap_threshold, 32 << 20)
+        mallopt(trim_threshold, 512 << 20)

@@ -1,0 +1,129 @@
+"""Text cells to dates and clock times. The order of day and month is settled by the whole column."""
+
+import re
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from inflowcast.errors import InputError
+from inflowcast.record.names import words
+
+MOST_YEARS = 300
+_WORD, _GAP, _DAY = r"[A-Za-zÀ-ÿ]{3,10}\.?", r"[-/., ]{0,2}", r"\d\d?(?:st|nd|rd|th)?"
+_DAY_PART = (
+    rf"'?(?:{_WORD},? )?(?:\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}|\d{{4}} \d\d? \d\d?|[12]\d{{3}}[01]\d[0-3]\d"
+    rf"|(?:{_DAY}|\d{{4}}){_GAP}{_WORD}{_GAP}\d{{1,4}}|{_WORD}{_GAP}{_DAY}[-/., ]{{1,2}}\d{{2,4}})"
+)
+_CLOCK = r"(\d\d?):?(\d\d)(?::?(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?(?: ?[A-Z]{2,4}T)?"
+DATE = rf"{_DAY_PART}(?:(?:T|,? +|_)?{_CLOCK}|Z|\.0)?"
+_MONTHS = (
+    "jan|ene|gen",
+    "feb|fev",
+    "mar|mrz",
+    "apr|avr|abr",
+    "may|mai|mag",
+    "jun|juin|giu",
+    "jul|juil|lug",
+    "aug|aou|ago",
+    "sep|set",
+    "oct|okt|out|ott",
+    "nov",
+    "dec|dez|dic",
+)
+_ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}
+
+
+def read_times(cells: pd.Series, order: str | None) -> pd.DataFrame:
+    """For each cell its `day`, the `clock` time into it, and the `offset` from UTC where one is written."""
+    _refuse(cells, ~cells.str.fullmatch(DATE), "is not a date")
+    # Each day and each clock time is read once, however many rows share it.
+    day_codes, days = pd.factorize(cells.str.replace(rf"^({_DAY_PART}).*$", r"\1", regex=True))
+    clock_codes, clocks = pd.factorize(cells.str.replace(rf"^{_DAY_PART}(?:T|,? +|_|Z$|\.0$)?", "", regex=True))
+    clock, offset = np.array([_clock(text) for text in clocks], "timedelta64[s]")[clock_codes].T
+    day = _days(list(days), order)[day_codes]
+    times = pd.DataFrame({"day": day.astype("datetime64[s]"), "clock": clock, "offset": offset}, cells.index)
+    _refuse(cells, times["day"].isna() | (times["clock"] > pd.Timedelta(days=1)), "is not a date of the calendar")
+    _refuse_strays(cells, times["day"])
+    return times
+
+
+def _refuse(cells: pd.Series, wrong: pd.Series, reason: str) -> None:
+    if wrong.any():
+        raise InputError(f"line {wrong.idxmax()}: {cells[wrong.idxmax()]!r} {reason}. Correct it.")
+
+
+def _refuse_strays(cells: pd.Series, days: pd.Series) -> None:
+    """Name a mistyped year before it builds a vast calendar."""
+    years = pd.Series(days.to_numpy().astype("datetime64[Y]").astype(int), days.index)
+    distance = (years - years.median()).abs()
+    if years.max() - years.min() > MOST_YEARS:
+        _refuse(cells, distance == distance.max(), f"makes the record span more than the limit of {MOST_YEARS} years")
+    if len(years) > 30:
+        ordered = np.sort(years)
+        _refuse(cells, (years < ordered[3] - 5) | (years > ordered[-4] + 5), "lies years away from every other row")
+
+
+def _clock(text: str) -> tuple[int, int | None]:
+    """Seconds into the day, and ahead of UTC."""
+    if not (match := re.fullmatch(_CLOCK, text)):
+        return 0, None
+    hour, minute, second, half, zone = match.groups()
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    digits = re.sub(r"\D", "", zone or "").ljust(4, "0")
+    offset = (int(digits[:2]) * 3600 + int(digits[2:]) * 60) * (-1 if zone[0] == "-" else 1) if zone else None
+    return hours * 3600 + int(minute) * 60 + int(second or 0), offset
+
+
+def _fields(text: str) -> tuple[int, int, int, bool]:
+    """Three numbers, and whether they are certainly year, month and day, in that order."""
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) == 1:
+        return int(numbers[0][:4]), int(numbers[0][4:6]), int(numbers[0][6:]), True
+    if len(numbers) == 3:
+        return int(numbers[0]), int(numbers[1]), int(numbers[2]), len(numbers[0]) > 2
+    name = words(re.sub(r"\d+(?:st|nd|rd|th)?", " ", text))[-1]
+    month = next((number for number, start in enumerate(_MONTHS, 1) if re.match(start, name)), 0)
+    day, year = numbers[::-1] if len(numbers[0]) > 2 else numbers
+    return int(year), month, int(day), True
+
+
+def _calendar(fields: np.ndarray) -> np.ndarray:
+    """Days from rows of (year, month, day); NaT for one that does not exist."""
+    year, month, day = fields.T
+    latest = date.today().year + 1
+    year = np.where(year < 100, latest - (latest - year) % 100, year)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    exists = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(exists, days, np.datetime64("NaT", "D"))
+
+
+def _days(texts: list[str], order: str | None) -> np.ndarray:
+    read = np.array([_fields(text) for text in texts])
+    fields, certain = read[:, :3], read[:, 3:] > 0
+    readings = {name: _calendar(np.where(certain, fields, fields[:, at])) for name, at in _ORDERS.items()}
+    if order:
+        return readings[order]
+    failures = {name: np.isnat(days).sum() for name, days in readings.items()}
+    possible = {name: days for name, days in readings.items() if failures[name] == min(failures.values())}
+    if "year-first" in possible and len(possible) > 1:
+        # Years of two digits pass for days; the right reading packs the rows into the shorter span.
+        spans = {
+            name: np.ptp(days[~np.isnat(days)].astype(int)) if len(days) > failures[name] else 0
+            for name, days in possible.items()
+        }
+        year_first = possible.pop("year-first")
+        if spans.pop("year-first") < min(spans.values()):
+            return year_first
+    first, *others = possible.values()
+    if not others or min(failures.values()) or (first == others[0]).all() or "." in texts[0]:
+        return first  # dates with dots are day-first everywhere
+    if len(texts) > 12:
+        for days in possible.values():
+            if len(set(days - days.astype("datetime64[M]"))) == 1:
+                return days  # monthly values, which are refused as such
+    raise InputError(
+        f"dates such as {texts[int((first != others[0]).argmax())]!r} could be day-first or month-first. "
+        "Set data.date_order to day-first or month-first."
+    )

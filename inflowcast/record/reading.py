@@ -1,0 +1,128 @@
+"""The one reader: a user's files, or a frame, to a daily record."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from inflowcast.errors import InputError
+from inflowcast.record import quality, roles
+from inflowcast.record.daily import Summary, daily_values, local_days
+from inflowcast.record.grid import read_grid
+from inflowcast.record.numbers import missing_codes, read_numbers
+from inflowcast.record.record import Record
+from inflowcast.record.settings import MEASURED, DataSettings
+from inflowcast.record.table import Table, find_table
+from inflowcast.record.timing import date_columns, row_times, time_column
+from inflowcast.units import kind_of
+
+Source = Path | str | pd.DataFrame
+
+
+def source_name(source: Source) -> str:
+    return "the frame" if isinstance(source, pd.DataFrame) else str(source)
+
+
+@contextmanager
+def opened(source: Source, settings: DataSettings) -> Iterator[Table]:
+    """The table in a file. Any mistake found inside the block is put down to that file."""
+    try:
+        grid = read_grid(source if isinstance(source, pd.DataFrame) else Path(source), settings.sheet)
+        yield roles.select_rows(find_table(grid), settings.select)
+    except InputError as error:
+        raise InputError(f"{source_name(source)}: {error}") from None
+
+
+def read_record(source: Source, settings: DataSettings, usual_columns: Mapping[str, str] | None = None) -> Record:
+    """Read a record and join its weather files by date. `usual_columns` are used where a file has them."""
+    wanted = [role for role in MEASURED if settings.columns.get(role, "") is not None or role == "inflow"]
+    parts = []
+    for path in settings.weather:
+        with opened(path, settings) as table:
+            parts.append(_read_part(table, [role for role in wanted if role != "inflow"], settings, usual_columns))
+            if not parts[-1].columns:
+                raise InputError("no rain, temperature or other role was found in it. Name one in data.columns.")
+        wanted = [role for role in wanted if role not in parts[-1].columns]
+    with opened(source, settings) as table:
+        for role in wanted:
+            if (name := settings.columns.get(role)) and not table.column(name):
+                raise InputError(
+                    f"it has no column {name!r}, only {roles.quoted(list(table.rows))}. "
+                    f"Correct data.columns.{role}" + ("." if role == "inflow" else ", or set it to null.")
+                )
+        parts.insert(0, main := _read_part(table, wanted, settings, usual_columns))
+        if main.days["inflow"].isna().all():
+            raise InputError(f"{main.columns['inflow']!r} holds no values. Name another with data.columns.inflow.")
+
+    # Rows after the last reading are missing days if they have passed, and a blank form if they have not.
+    read = main.days.dropna(how="all").index
+    end = max(read[-1], min(main.days.index[-1], pd.Timestamp.today().normalize() - pd.Timedelta(days=1)))
+    calendar = pd.date_range(read[0], end, name="date", unit="s")
+    joined = pd.concat([part.days.reindex(calendar) for part in parts], axis=1).filter(MEASURED)
+    days, impossible = quality.without_impossible(joined)
+    empty = [f"The {role} column has no values on the record's days." for role in days if days[role].isna().all()]
+    return Record(
+        days=days,
+        units={role: unit for part in parts for role, unit in part.units.items()},
+        columns={role: name for part in parts for role, name in part.columns.items()},
+        findings=[
+            *(finding for part in parts for finding in part.findings),
+            *impossible,
+            *empty,
+            *quality.oddities(days),
+        ],
+        name=Path(source_name(source)).name,
+    )
+
+
+def _read_part(
+    table: Table, wanted: Collection[str], settings: DataSettings, usual_columns: Mapping[str, str] | None
+) -> Record:
+    times, dates = row_times(table, settings), date_columns(table, settings)
+    values = roles.value_columns(table, [*dates, time_column(table, dates) or ""])
+    named = {role: settings.columns.get(role) or (usual_columns or {}).get(role) for role in wanted}
+    chosen = {role: column for role, name in named.items() if name and (column := table.column(name))}
+    roles.refuse_several_stations(table, times, [*dates, *filter(roles.role_named, values), *chosen.values()])
+    assigned, findings = roles.assign_roles(table, values, wanted, chosen)
+    when = local_days(times, settings)
+    if repeated := table.rows[[name for names in assigned.values() for name in names]].join(times).duplicated().sum():
+        findings.append(f"Repeated rows, merged: {repeated}.")
+
+    days, units = {}, {}
+    for role, names in assigned.items():
+        stated = roles.stated_unit(table, names[0], role, values)
+        unit = settings.units.get(role) or stated
+        summary, daily_unit = _summary(role, unit)
+        if stated and daily_unit != _summary(role, stated)[1]:
+            findings.append(f"The file gives the {role} in {stated}, but data.units.{role} says {unit}, which is used.")
+        if daily_unit:
+            units[role] = daily_unit
+        numbers = sum(_measured(table, name, settings, findings) for name in names) / len(names)
+        days[role], problems = daily_values(numbers, when, role, summary)
+        findings += problems
+    frame = pd.DataFrame(days, index=when["day"].drop_duplicates().sort_values(), dtype=float)
+    columns = {"date": " + ".join(dates)} | {role: " + ".join(names) for role, names in assigned.items()}
+    return Record(frame, units, columns if "inflow" in wanted else {role: columns[role] for role in assigned}, findings)
+
+
+def _summary(role: str, unit: str | None) -> tuple[Summary, str | None]:
+    """How a day's readings combine, and the unit of the result."""
+    if role in ("storage", "level"):
+        return "last", unit
+    amount = unit is not None and kind_of(unit) in ("volume", "length")
+    if role == "rain":
+        return "sum" if amount or not unit else "mean", unit and unit.removesuffix("/day")
+    return ("sum", f"{unit}/day") if amount else ("mean", unit)
+
+
+def _measured(table: Table, name: str, settings: DataSettings, findings: list[str]) -> pd.Series:
+    numbers, marks = read_numbers(table.rows, name, table.delimiter, settings.decimal)
+    coded = numbers.isin([*missing_codes(numbers), *settings.missing])
+    marks = pd.concat([marks, table.rows[name][coded]])
+    if len(marks):
+        findings.append(
+            f"Cells of {name!r} read as missing ({len(marks)}, from line {marks.index.min()}): "
+            f"{roles.quoted(marks.unique())}."
+        )
+    return numbers.mask(coded)

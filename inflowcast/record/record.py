@@ -1,0 +1,48 @@
+"""A daily record: one row a calendar day, one column a role."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Record:
+    days: pd.DataFrame
+    units: dict[str, str]  # by role, where known
+    columns: dict[str, str] = field(default_factory=dict)  # by role: its name in the user's file
+    findings: list[str] = field(default_factory=list)  # what was wrong, or worth a look
+    name: str = ""
+
+    def before(self, day: pd.Timestamp) -> Self:
+        """The earlier days alone, with nothing that the later ones could have changed."""
+        return type(self)(self.days[self.days.index < day], self.units, self.columns)
+
+    def digest(self) -> str:
+        return hashlib.sha256(pd.util.hash_pandas_object(self.days).to_numpy().tobytes()).hexdigest()
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        days = self.days.copy()
+        days.attrs = {name: value for name, value in vars(self).items() if name != "days"}
+        days.to_parquet(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        days = pd.read_parquet(path)
+        described, days.attrs = days.attrs, {}
+        return cls(days, **described)
+
+
+def name_days(dates: pd.Index, most: int = 6) -> str:
+    """Dates as a short list of runs: "2001-03-02 to 2001-03-05, 2004-07-01 and 3 more"."""
+    days = pd.Series(pd.DatetimeIndex(dates).normalize().unique().sort_values())
+    runs = days.groupby((days.diff() != pd.Timedelta(days=1)).cumsum()).agg(["first", "last", "size"])
+    named = [
+        f"{first:%Y-%m-%d}" + (f" to {last:%Y-%m-%d}" if size > 1 else "")
+        for first, last, size in runs.head(most).itertuples(index=False)
+    ]
+    rest = runs["size"].iloc[most:].sum()
+    return ", ".join(named) + (f" and {rest} more" if rest else "")

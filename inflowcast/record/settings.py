@@ -1,0 +1,58 @@
+from typing import Annotated, Any, Literal, Self, get_args
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from inflowcast.params import Section
+from inflowcast.units import Kind, kind_of, known_unit
+
+Role = Literal["date", "inflow", "rain", "temperature", "outflow", "evaporation", "storage", "level"]
+MEASURED: tuple[str, ...] = get_args(Role)[1:]
+KINDS: dict[str, tuple[Kind, ...]] = {
+    "inflow": ("flow", "depth rate", "volume", "length"),
+    "rain": ("length", "depth rate"),
+    "temperature": ("temperature",),
+    "outflow": ("flow", "volume"),
+    "evaporation": ("flow", "depth rate", "volume", "length"),
+    "storage": ("volume",),
+    "level": ("length",),
+}
+
+
+def fits(role: str, unit: str | None) -> bool:
+    # Metres and feet measure levels; they are never a day's rain or runoff.
+    return unit is not None and kind_of(unit) in KINDS[role] and (role == "level" or unit not in ("m", "ft", "cm"))
+
+
+def _time_zone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError("give a name such as Europe/Berlin or America/Denver")
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Unit = Annotated[str, AfterValidator(known_unit)]
+
+
+class DataSettings(Section):
+    path: str = "data/raw/fulda.csv"
+    weather: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    columns: dict[Role, str | None] = {}  # a role that is not listed is found by name; null leaves it out
+    units: dict[Role, Unit | None] = {}
+    select: dict[str, str] = {}
+    sheet: str | None = None
+    date_order: Literal["day-first", "month-first", "year-first"] | None = None
+    decimal: Literal[".", ","] | None = None
+    missing: Annotated[tuple[float, ...], BeforeValidator(_listed)] = ()
+    timezone: Annotated[str, AfterValidator(_time_zone)] | None = None
+    day_starts: int = Field(0, ge=0, le=23)
+
+    @model_validator(mode="after")
+    def _units_fit_their_roles(self) -> Self:
+        for role, unit in self.units.items():
+            if unit and (role == "date" or not fits(role, unit)):
+                raise ValueError(f"units.{role} cannot be {unit}, which is a {kind_of(unit)}")
+        return self

@@ -1,0 +1,40 @@
+"""Check params.yaml before any work, and give each cell a file that changes only when it must retrain."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from inflowcast.errors import InputError
+from inflowcast.networks.matrix import BUDGETS
+from inflowcast.params import read_params
+from inflowcast.settings import Settings
+from stages import run
+
+PLAN, RAW = Path("data/plan"), Path("data/raw")
+
+
+def main() -> None:
+    settings = Settings.parse(read_params())
+    for path in settings.data.weather:
+        if not Path(path).resolve().is_relative_to(RAW.resolve()):
+            raise InputError(f"params.yaml: move {path} into {RAW}/, where DVC sees it change.")
+
+    (PLAN / "start").mkdir(parents=True, exist_ok=True)
+    (PLAN / "checked").touch()
+    budgets = dict(zip(BUDGETS, settings.epochs, strict=True))
+    for budget, epochs in budgets.items():
+        (PLAN / f"{budget}.txt").write_text(f"{epochs}\n")
+    for model in settings.models:
+        np.savez(PLAN / "start" / f"{model}.npz", rate_factor=float(settings.rate_factor.get(model, 1)))
+    Path("metrics").mkdir(exist_ok=True)
+    Path("metrics/epochs.json").write_text(json.dumps(budgets) + "\n")
+
+    # Later stages depend on whole folders, whose hashes must not include a dropped model.
+    wanted = {path for cell in settings.cells() for path in (cell.checkpoint, cell.run_time)}
+    for path in {*Path("models/networks").glob("*/*.npz"), *Path("models/times").glob("*/*.json")} - wanted:
+        path.unlink()
+
+
+if __name__ == "__main__":
+    run(main)
