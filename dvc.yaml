@@ -2,9 +2,26 @@
 stages:
   plan:
     cmd: python -m stages.plan
+    params:
+      - params.yaml:
     deps:
-      - params.yaml
       - stages/plan.py
+      - stages/__init__.py
+      - inflowcast/errors.py
+      - inflowcast/features/settings.py
+      - inflowcast/features/windows.py
+      - inflowcast/forecaster/settings.py
+      - inflowcast/networks/architectures.py
+      - inflowcast/networks/layers.py
+      - inflowcast/networks/matrix.py
+      - inflowcast/networks/settings.py
+      - inflowcast/params.py
+      - inflowcast/record/settings.py
+      - inflowcast/reservoir/settings.py
+      - inflowcast/runoff/settings.py
+      - inflowcast/settings.py
+      - inflowcast/split/periods.py
+      - inflowcast/units.py
     outs:
       - data/plan
       # An uncached output keeps the stage out of the run cache, so it always clears dropped models away.
@@ -18,6 +35,11 @@ stages:
       - data/raw
       - data/plan/checked
       - stages/ingest.py
+      - stages/__init__.py
+      - inflowcast/errors.py
+      - inflowcast/params.py
+      - inflowcast/record
+      - inflowcast/units.py
     outs: [data/record]
 
   features:
@@ -26,6 +48,12 @@ stages:
     deps:
       - data/record
       - stages/features.py
+      - stages/__init__.py
+      - inflowcast/errors.py
+      - inflowcast/features/settings.py
+      - inflowcast/features/table.py
+      - inflowcast/params.py
+      - inflowcast/record/record.py
     outs: [data/features]
 
   split:
@@ -35,6 +63,12 @@ stages:
       - data/record
       - data/features
       - stages/split.py
+      - stages/__init__.py
+      - inflowcast/errors.py
+      - inflowcast/features
+      - inflowcast/params.py
+      - inflowcast/record/record.py
+      - inflowcast/split
     outs: [data/split]
 
   train:
@@ -52,8 +86,9 @@ stages:
       - data/plan/${item.budget.name}.txt
       - ${item.budget.after}/${item.model}.npz
       - stages/train.py
+      - stages/__init__.py
+      - inflowcast/cores.py
       - inflowcast/errors.py
-      - inflowcast/params.py
       - inflowcast/networks/architectures.py
       - inflowcast/networks/checkpoint.py
       - inflowcast/networks/layers.py
@@ -62,7 +97,220 @@ stages:
       - inflowcast/networks/settings.py
       - inflowcast/networks/trainer.py
       - inflowcast/networks/training.py
-      - stages/__init__.py
+      - inflowcast/params.py
     outs:
       - models/networks/${item.budget.name}/${item.model}.npz
       - models/times/${item.budget.name}/${item.model}.json
+
+  export:
+    cmd: python -m stages.export
+    params: [models, units]
+    deps:
+      - data/split/examples.npz
+      - models/networks
+      - stages/export.py
+      - stages/__init__.py
+      - inflowcast/cores.py
+      - inflowcast/errors.py
+      - inflowcast/files.py
+      - inflowcast/networks
+      - inflowcast/params.py
+    outs: [models/exported]
+
+  runoff:
+    cmd: python -m stages.runoff
+    params: [runoff, seed]
+    deps:
+      - data/split
+      - stages/runoff.py
+      - stages/__init__.py
+      - inflowcast/cores.py
+      - inflowcast/errors.py
+      - inflowcast/features
+      - inflowcast/files.py
+      - inflowcast/inference.py
+      - inflowcast/networks
+      - inflowcast/params.py
+      - inflowcast/record/record.py
+      - inflowcast/record/settings.py
+      - inflowcast/runoff
+      - inflowcast/split
+      - inflowcast/units.py
+    outs: [models/runoff]
+
+  survey:
+    cmd: python -m stages.survey
+    params: [reservoir]
+    deps:
+      - data/raw
+      - data/split
+      - stages/survey.py
+      - stages/__init__.py
+      - inflowcast/errors.py
+      - inflowcast/files.py
+      - inflowcast/params.py
+      - inflowcast/record
+      - inflowcast/reservoir/settings.py
+      - inflowcast/reservoir/survey.py
+      - inflowcast/reservoir/tables.py
+      - inflowcast/units.py
+    outs: [models/survey.json]
+
+  forecaster:
+    cmd: python -m stages.forecaster
+    # The manifest records them all.
+    params: [forecaster.networks, data, features, split, reservoir, models, epochs, learning_rate, rate_factor, decay,
+             weight_decay, batch_size, dropout, units, seed]
+    deps:
+      - data/split
+      - models/exported
+      - models/survey.json
+      - stages/forecaster.py
+      - stages/__init__.py
+      - inflowcast/cores.py
+      - inflowcast/errors.py
+      - inflowcast/features
+      - inflowcast/files.py
+      - inflowcast/forecaster
+      - inflowcast/inference.py
+      - inflowcast/networks/architectures.py
+      - inflowcast/networks/layers.py
+      - inflowcast/networks/matrix.py
+      - inflowcast/networks/settings.py
+      - inflowcast/params.py
+      - inflowcast/record/record.py
+      - inflowcast/record/settings.py
+      - inflowcast/reservoir/settings.py
+      - inflowcast/reservoir/survey.py
+      - inflowcast/runoff/settings.py
+      - inflowcast/settings.py
+      - inflowcast/skill.py
+      - inflowcast/split
+      - inflowcast/units.py
+    outs: [models/held_out, models/validation.parquet]
+
+  deliver:
+    cmd: python -m stages.deliver
+    params: [forecaster.final]
+    deps:
+      - data/record
+      - models/held_out
+      - stages/deliver.py
+      - stages/__init__.py
+      - inflowcast/cores.py
+      - inflowcast/errors.py
+      - inflowcast/features
+      - inflowcast/files.py
+      - inflowcast/forecaster
+      - inflowcast/inference.py
+      - inflowcast/networks
+      - inflowcast/params.py
+      - inflowcast/record/record.py
+      - inflowcast/record/settings.py
+      - inflowcast/reservoir/settings.py
+      - inflowcast/reservoir/survey.py
+      - inflowcast/skill.py
+      - inflowcast/split
+      - inflowcast/units.py
+    outs: [models/forecaster]
+
+  evaluate:
+    cmd: python -m stages.evaluate
+    params: [models]
+    deps:
+      - data/record
+      - data/split
+      - models/exported
+      - models/held_out
+      - models/validation.parquet
+      - models/runoff
+      - stages/evaluate.py
+      - stages/__init__.py
+      - inflowcast/cores.py
+      - inflowcast/errors.py
+      - inflowcast/features
+      - inflowcast/files.py
+      - inflowcast/forecaster/manifest.py
+      - inflowcast/forecaster/model.py
+      - inflowcast/forecaster/rain.py
+      - inflowcast/forecaster/ranges.py
+      - inflowcast/forecaster/storage.py
+      - inflowcast/inference.py
+      - inflowcast/networks/architectures.py
+      - inflowcast/networks/layers.py
+      - inflowcast/networks/matrix.py
+      - inflowcast/networks/settings.py
+      - inflowcast/params.py
+      - inflowcast/record/record.py
+      - inflowcast/record/settings.py
+      - inflowcast/reservoir
+      - inflowcast/runoff/model.py
+      - inflowcast/runoff/settings.py
+      - inflowcast/scoring
+      - inflowcast/skill.py
+      - inflowcast/split
+      - inflowcast/units.py
+    outs:
+      - data/evaluation
+      - metrics/errors.csv: {cache: false}
+    metrics:
+      - metrics/summary.json: {cache: false}
+      - metrics/leads.json: {cache: false}
+      - metrics/models.json: {cache: false}
+
+  report:
+    cmd: python -m stages.report
+    params: [models, epochs, learning_rate, rate_factor, decay, runoff, forecaster.final]
+    deps:
+      - data/record
+      - data/features
+      - data/split
+      - data/evaluation
+      - models/held_out
+      - models/networks
+      - models/times
+      - stages/report.py
+      - stages/__init__.py
+      - inflowcast/cores.py
+      - inflowcast/errors.py
+      - inflowcast/features
+      - inflowcast/files.py
+      - inflowcast/forecaster/manifest.py
+      - inflowcast/forecaster/model.py
+      - inflowcast/forecaster/rain.py
+      - inflowcast/forecaster/ranges.py
+      - inflowcast/forecaster/settings.py
+      - inflowcast/forecaster/storage.py
+      - inflowcast/inference.py
+      - inflowcast/networks/architectures.py
+      - inflowcast/networks/checkpoint.py
+      - inflowcast/networks/layers.py
+      - inflowcast/networks/matrix.py
+      - inflowcast/networks/settings.py
+      - inflowcast/params.py
+      - inflowcast/record/record.py
+      - inflowcast/record/settings.py
+      - inflowcast/report
+      - inflowcast/reservoir
+      - inflowcast/runoff/model.py
+      - inflowcast/runoff/settings.py
+      - inflowcast/scoring
+      - inflowcast/skill.py
+      - inflowcast/split
+      - inflowcast/units.py
+      - inflowcast/wording.py
+    outs:
+      - plots/report.html
+      - plots/hydrograph.csv
+      - plots/losses.csv: {cache: false}
+      - plots/skill.csv: {cache: false}
+      - plots/overview.png: {cache: false}
+
+plots:
+  - plots/losses.csv: {template: plots/losses.vl.json, x: epoch, y: training, title: Loss curves}
+  - plots/hydrograph.csv: {template: plots/hydrograph.vl.json, x: valid, y: forecast, title: Test days at day 1}
+  - Skill:
+      x: lead
+      y: {plots/skill.csv: [forecaster, best_cell, linear]}
+      x_label: Days ahead
+      y_label: Skill over persistence

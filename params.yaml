@@ -27,3 +27,22 @@ batch_size: 512
 dropout: 0.1
 units: [200, 150]
 seed: 1
+
+forecaster:
+  networks: 2  # at most so many of the matrix's architectures join the blend
+  final: false  # true: refit the delivered forecaster on every day, for operations
+
+runoff:  # the small rainfall-runoff network
+  inputs: [rain, rain_1, rain_2, inflow, inflow_1]  # _1 is the day before
+  target: inflow  # or level
+  hidden: 5
+  activation: sigmoid
+  learning_rate: 0.5
+  epochs: 300
+
+reservoir:  # for levels; see docs/forecasting.md
+  curve: null  # a level-storage table in data/raw/; without one, it is fitted to the record
+  spillway: null  # a table of level and flow
+  full_supply: null  # a level or a volume, such as 1067 ft
+  dead_storage: null
+  max_release: null  # the outlets' capacity

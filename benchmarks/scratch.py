@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from inflowcast.settings import with_overrides
+from inflowcast.params import with_overrides
 
 ROOT = Path(__file__).resolve().parents[1]
 PARTS = ("inflowcast", "stages", "benchmarks", "data/raw")

@@ -11,14 +11,41 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from inflowcast.errors import InputError
 
 
+class _Loader(yaml.SafeLoader):
+    """Keeps names such as 03335000 and 51605_00060 as text, which YAML 1.1 would turn into other numbers."""
+
+    def whole_number(self, node: yaml.ScalarNode) -> int | str:
+        number = self.construct_yaml_int(node)
+        return number if str(number) == node.value else node.value
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.whole_number)
+
+
+def parse_yaml(text: str | bytes) -> Any:
+    return yaml.load(text, _Loader)
+
+
 def read_params(path: Path = Path("params.yaml")) -> dict[str, Any]:
     try:
-        params = yaml.safe_load(path.read_bytes()) or {}
+        params = parse_yaml(path.read_bytes()) or {}
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise InputError(f"{path} cannot be read as YAML: {error}") from error
     if not isinstance(params, dict):
         raise InputError(f"{path} must hold `key: value` lines.")
     return params
+
+
+def with_overrides(params: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of `params` with the overrides, dotted or nested, merged in."""
+    merged = dict(params)
+    for key, value in overrides.items():
+        head, _, rest = str(key).partition(".")
+        given, inner = {rest: value} if rest else value, merged.get(head)
+        if isinstance(given, Mapping) and head != "select":  # its keys are column names, dots and all
+            given = with_overrides(inner if isinstance(inner, Mapping) else {}, given)
+        merged[head] = str(given) if isinstance(given, Path) else given
+    return merged
 
 
 class Section(BaseModel):
@@ -36,8 +63,14 @@ class Section(BaseModel):
     def of_project(cls, key: str | None = None) -> Self:
         """This section of ./params.yaml: what stands under `key`, or else its own top-level keys."""
         params = read_params()
-        if key:
-            return cls.parse(params.get(key, {}))
+        return cls.parse(params.get(key, {})) if key else cls.among(params)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
+
+    @classmethod
+    def among(cls, params: Mapping[str, Any]) -> Self:
         return cls.parse({name: params[name] for name in cls.model_fields if name in params})
 
     @classmethod

@@ -1,15 +1,18 @@
 """All of params.yaml at once. Only what validates the whole file, or runs every step, imports this."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
-
-import yaml
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
 
 from inflowcast.errors import InputError
 from inflowcast.features.settings import FeatureSettings
+from inflowcast.forecaster.settings import ForecasterSettings
 from inflowcast.networks.matrix import MatrixSettings
 from inflowcast.networks.settings import NetworkSettings
+from inflowcast.params import with_overrides
 from inflowcast.record.settings import DataSettings
+from inflowcast.reservoir.settings import ReservoirSettings
+from inflowcast.runoff.settings import RunoffSettings
 from inflowcast.split.periods import SplitSettings
 
 
@@ -17,13 +20,31 @@ class Settings(NetworkSettings, MatrixSettings):
     data: DataSettings = DataSettings()
     features: FeatureSettings = FeatureSettings()
     split: SplitSettings = SplitSettings()
+    forecaster: ForecasterSettings = ForecasterSettings()
+    runoff: RunoffSettings = RunoffSettings()
+    reservoir: ReservoirSettings = ReservoirSettings()
+
+    def further_files(self) -> list[str]:
+        """The inputs beside the record itself."""
+        return [*self.data.weather, *filter(None, (self.reservoir.curve, self.reservoir.spillway))]
+
+    def with_files_in(self, folder: str) -> Self:
+        """The same settings, for input files that have all been put into one folder."""
+        names = [Path(path).name for path in (self.data.path, *self.further_files())]
+        if len(set(names)) < len(names):
+            raise InputError(f"Two of the input files {', '.join(names)} have the same name. Rename one.")
+
+        def moved(path: str | None) -> str | None:
+            return path and Path(folder, Path(path).name).as_posix()
+
+        data = {"path": moved(self.data.path), "weather": tuple(map(moved, self.data.weather))}
+        tables = {"curve": moved(self.reservoir.curve), "spillway": moved(self.reservoir.spillway)}
+        return self.model_copy(
+            update={"data": self.data.model_copy(update=data), "reservoir": self.reservoir.model_copy(update=tables)}
+        )
 
 
-def with_overrides(params: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy of `params` with dotted keys set."""
-    merged = dict(params)
-    for key, value in overrides.items():
-        head, _, rest = key.partition(".")
-        inner = merged.get(head)
-        merged[head] = with_overrides(inner if isinstance(inner, Mapping) else {}, {rest: value}) if rest else value
-    return merged
+def quick_settings(overrides: Mapping[str, Any]) -> Settings:
+    """The settings of `fit`: the defaults with the one quick architecture, and then `overrides`."""
+    defaults = {"models": ["ann"], "rate_factor": Settings().rate_factor}
+    return Settings.parse(with_overrides(defaults, overrides), "the settings")

@@ -15,7 +15,7 @@ def main() -> None:
     days = Record.load(Path("data/record/record.parquet")).days
     OUT.mkdir(exist_ok=True)
     feature_table(days, settings).to_parquet(OUT / "table.parquet")
-    lag_correlations(days, 2 * settings.lags).round(4).to_csv(OUT / "lag_correlations.csv")
+    lag_correlations(days, settings.lags).round(4).to_csv(OUT / "lag_correlations.csv")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ PLAN, RAW = Path("data/plan"), Path("data/raw")
 
 def main() -> None:
     settings = Settings.parse(read_params())
-    for path in settings.data.weather:
+    for path in settings.further_files():
         if not Path(path).resolve().is_relative_to(RAW.resolve()):
             raise InputError(f"params.yaml: move {path} into {RAW}/, where DVC sees it change.")
 

@@ -47,9 +47,9 @@ def feature_names(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if "." in name]
 
 
-def lag_correlations(days: pd.DataFrame, most: int) -> pd.DataFrame:
-    """The correlation of a day's inflow with the inflow and the rain of 1 to `most` days before."""
-    lags = pd.RangeIndex(1, most + 1, name="lag")
+def lag_correlations(days: pd.DataFrame, lags_used: int) -> pd.DataFrame:
+    """The correlation of a day's inflow with the inflow and the rain of earlier days, to twice the lags used."""
+    lags = pd.RangeIndex(1, 2 * lags_used + 1, name="lag")
     earlier = days.filter(["inflow", "rain"])
     with np.errstate(divide="ignore", invalid="ignore"):
         rows = [earlier.shift(lag).corrwith(days["inflow"]) for lag in lags]

@@ -46,7 +46,11 @@ class Trainer:
         self._error = tf.function(self._squared_error, data, autograph=False)
 
     def train(
-        self, examples: Mapping[str, np.ndarray], epochs: int, resume: Checkpoint | None, on_epoch: OnEpoch
+        self,
+        examples: Mapping[str, np.ndarray],
+        epochs: int,
+        resume: Checkpoint | None = None,
+        on_epoch: OnEpoch = lambda *_: None,
     ) -> Checkpoint:
         """Train until `epochs` in all. Shuffling and dropout follow from the seed and the step alone."""
         start = resume or self.untrained
@@ -64,7 +68,8 @@ class Trainer:
                         f"The training loss stopped being finite in epoch {epoch + 1}. Lower the learning rate "
                         f"(now {self.descent.rate:g}) tenfold, and look for false readings with `inflowcast inspect`."
                     )
-                watched = (epoch + 1) % VALIDATE_EVERY == 0 or epoch in (0, epochs - 1)
+                due = (epoch + 1) % VALIDATE_EVERY == 0 or epoch in (0, epochs - 1)
+                watched = due and "validation_inputs" in examples
                 losses.append([loss, self._validation_loss(examples) if watched else np.nan])
                 on_epoch(epoch + 1, *losses[-1])
             weights, moments = ([variable.numpy() for variable in group] for group in (self._weights, self._moments))

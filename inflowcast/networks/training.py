@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from inflowcast.networks.trainer import OnEpoch, Trainer
 
 
+def shapes(examples: Mapping[str, np.ndarray]) -> tuple[tuple[int, ...], int]:
+    """The shape of a window, and the number of leads."""
+    return examples["inputs"].shape[1:], examples["targets"].shape[1]
+
+
 def build_network(name: str, window: tuple[int, ...], horizon: int, settings: NetworkSettings) -> Any:
     import keras
 
@@ -40,8 +45,7 @@ def train_network(
     if resume and resume.epochs >= epochs:
         return resume
     own = settings.model_dump_json(include=set(NetworkSettings.model_fields))
-    window, horizon = examples["inputs"].shape[1:], examples["targets"].shape[1]
-    trainer = _trainer(name, window, horizon, own, runtime.start(shards=shards))
+    trainer = _trainer(name, *shapes(examples), own, runtime.start(shards=shards))
     with progress_bar(name, resume.epochs if resume else 0, epochs, show=progress) as on_epoch:
         return trainer.train(examples, epochs, resume, on_epoch)
 

@@ -1,7 +1,6 @@
 """A file as a grid of text cells, whatever its format. Rows are numbered as the user's editor shows them."""
 
 import csv
-import io
 import re
 import zipfile
 from dataclasses import dataclass
@@ -16,6 +15,8 @@ from inflowcast.errors import InputError
 MOST_BYTES = 200_000_000
 MOST_CELLS = 50_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".rdb", *WORKBOOKS, *PARQUET)
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
@@ -28,19 +29,23 @@ class Grid:
 def read_grid(source: Path | pd.DataFrame, sheet: str | None = None) -> Grid:
     if isinstance(source, pd.DataFrame):
         return _frame_grid(source)
-    if not source.is_file():
-        raise InputError("there is no such file. Check the path.")
-    _refuse_beyond(source.stat().st_size, MOST_BYTES, "bytes")
+    check_file(source)
     try:
         if source.suffix.lower() in WORKBOOKS:
             return _workbook_grid(source, sheet)
-        if source.suffix.lower() in (".parquet", ".pq"):
+        if source.suffix.lower() in PARQUET:
             return _parquet_grid(source)
         return _text_grid(source.read_bytes())
     except InputError:
         raise
     except Exception as error:  # each library has its own errors for a damaged file
         raise InputError(f"it cannot be read ({error}). Save it again as CSV, xlsx or Parquet.") from error
+
+
+def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError("there is no such file. Check the path.")
+    _refuse_beyond(path.stat().st_size, MOST_BYTES, "bytes")
 
 
 def _refuse_beyond(size: int, limit: int, what: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from inflowcast.errors import InputError
+from inflowcast.errors import InputError, about
 from inflowcast.record import quality, roles
 from inflowcast.record.daily import Summary, daily_values, local_days
 from inflowcast.record.grid import read_grid
@@ -27,11 +27,9 @@ def source_name(source: Source) -> str:
 @contextmanager
 def opened(source: Source, settings: DataSettings) -> Iterator[Table]:
     """The table in a file. Any mistake found inside the block is put down to that file."""
-    try:
+    with about(source_name(source)):
         grid = read_grid(source if isinstance(source, pd.DataFrame) else Path(source), settings.sheet)
         yield roles.select_rows(find_table(grid), settings.select)
-    except InputError as error:
-        raise InputError(f"{source_name(source)}: {error}") from None
 
 
 def read_record(source: Source, settings: DataSettings, usual_columns: Mapping[str, str] | None = None) -> Record:
@@ -82,7 +80,10 @@ def _read_part(
     times, dates = row_times(table, settings), date_columns(table, settings)
     values = roles.value_columns(table, [*dates, time_column(table, dates) or ""])
     named = {role: settings.columns.get(role) or (usual_columns or {}).get(role) for role in wanted}
-    chosen = {role: column for role, name in named.items() if name and (column := table.column(name))}
+    chosen: dict[str, str] = {}
+    for role, name in named.items():
+        if name and (column := table.column(name)) and column not in chosen.values():
+            chosen[role] = column
     roles.refuse_several_stations(table, times, [*dates, *filter(roles.role_named, values), *chosen.values()])
     assigned, findings = roles.assign_roles(table, values, wanted, chosen)
     when = local_days(times, settings)
@@ -93,8 +94,8 @@ def _read_part(
     for role, names in assigned.items():
         stated = roles.stated_unit(table, names[0], role, values)
         unit = settings.units.get(role) or stated
-        summary, daily_unit = _summary(role, unit)
-        if stated and daily_unit != _summary(role, stated)[1]:
+        summary, daily_unit = daily_summary(role, unit)
+        if stated and daily_unit != daily_summary(role, stated)[1]:
             findings.append(f"The file gives the {role} in {stated}, but data.units.{role} says {unit}, which is used.")
         if daily_unit:
             units[role] = daily_unit
@@ -106,7 +107,7 @@ def _read_part(
     return Record(frame, units, columns if "inflow" in wanted else {role: columns[role] for role in assigned}, findings)
 
 
-def _summary(role: str, unit: str | None) -> tuple[Summary, str | None]:
+def daily_summary(role: str, unit: str | None) -> tuple[Summary, str | None]:
     """How a day's readings combine, and the unit of the result."""
     if role in ("storage", "level"):
         return "last", unit

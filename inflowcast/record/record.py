@@ -1,6 +1,7 @@
 """A daily record: one row a calendar day, one column a role."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -34,6 +35,12 @@ class Record:
         days = pd.read_parquet(path)
         described, days.attrs = days.attrs, {}
         return cls(days, **described)
+
+
+def telling_names(columns: Mapping[str, str]) -> dict[str, str]:
+    """The names that would find their role again: not a joined pair, nor one that two weather files share."""
+    others = [name for role, name in columns.items() if role not in ("date", "inflow")]
+    return {role: name for role, name in columns.items() if " + " not in name and (role == "inflow" or others.count(name) < 2)}
 
 
 def name_days(dates: pd.Index, most: int = 6) -> str:

@@ -59,7 +59,13 @@ def _is_label(table: Table, name: str) -> bool:
     if named & _NOT_VALUES or (named and named <= names.STATION_WORDS | {"year", "month"}):
         return True
     head = table.rows[name].head(50)
-    return len(head) > 2 and head.str.fullmatch(r"\d{1,9}").all() and (head.astype(int).diff().iloc[1:] == 1).all()
+    nameless = bool(named & {"column", "unnamed", "row", "lead", "day", "step"})
+    return (
+        nameless
+        and len(head) > 1
+        and head.str.fullmatch(r"\d{1,9}").all()
+        and (head.astype(int).diff().iloc[1:] == 1).all()
+    )
 
 
 def assign_roles(

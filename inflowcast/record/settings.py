@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import available_timezones
 
@@ -31,7 +32,8 @@ def _time_zone(name: str) -> str:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+    values = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    return [str(item) if isinstance(item, Path) else item for item in values]
 
 
 Unit = Annotated[str, AfterValidator(known_unit)]

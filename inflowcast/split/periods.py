@@ -13,6 +13,7 @@ from inflowcast.features.windows import following, scored_days
 from inflowcast.params import Section
 
 Period = Literal["training", "validation", "test"]
+PERIODS: list[Period] = ["training", "validation", "test"]
 FEWEST_CASES: dict[Period, int] = {"training": 100, "validation": 20, "test": 20}
 
 
@@ -69,7 +70,7 @@ def find_periods(table: pd.DataFrame, split: SplitSettings, features: FeatureSet
         cases = int(periods.holds(period, issued, features.horizon).sum())
         if cases < fewest:
             raise InputError(
-                f"The record is too short or too gappy to train on: its {len(observed)} days of inflow "
+                f"the record is too short or too gappy to train on: its {len(observed)} days of inflow "
                 f"leave {cases} complete {period} cases, and {fewest} are needed. " + _remedy(split, features)
             )
     return periods

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from inflowcast.features.settings import FeatureSettings
-from inflowcast.features.windows import Windows
 from inflowcast.params import Section
 from inflowcast.split.encoding import Encoding
 from inflowcast.split.periods import Period, Periods, SplitSettings, find_periods
@@ -32,13 +31,9 @@ class Study(Section):
         """What a network learns from, and what its loss is watched on."""
         windows = self.encoding.windows(self.before_test(table)).complete()
         training, validation = (windows[self.within(period, windows.issued)] for period in ("training", "validation"))
-        return network_examples(self.encoding, training, validation)
-
-
-def network_examples(encoding: Encoding, training: Windows, validation: Windows) -> dict[str, np.ndarray]:
-    return {
-        "inputs": training.steps,
-        "targets": encoding.encode(training),
-        "validation_inputs": validation.steps,
-        "validation_targets": encoding.encode(validation),
-    }
+        return {
+            "inputs": training.steps,
+            "targets": self.encoding.encode(training),
+            "validation_inputs": validation.steps,
+            "validation_targets": self.encoding.encode(validation),
+        }

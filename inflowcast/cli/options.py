@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from inflowcast.errors import InputError
+
+Sets = Annotated[
+    list[str] | None,
+    typer.Option("--set", "-S", metavar="KEY=VALUE", help="A dotted key of params.yaml, as in `dvc exp run -S`."),
+]
+Weather = Annotated[
+    list[Path] | None, typer.Option(help="A further file with rain or temperature, joined by date. May be repeated.")
+]
+Params = Annotated[Path | None, typer.Option(help="A YAML file of settings, laid out like params.yaml.")]
+_TEXT_KEYS = ("data.columns.", "data.select.", "data.sheet", "data.decimal", "reservoir.decimal")
+
+
+def gather(sets: list[str] | None, weather: list[Path] | None = None, params: Path | None = None) -> dict[str, Any]:
+    """Nested settings from --params, then --weather, then each -S."""
+    import yaml
+
+    from inflowcast.params import parse_yaml, read_params, with_overrides
+
+    settings = read_params(params) if params else {}
+    if weather:
+        settings = with_overrides(settings, {"data.weather": [str(path) for path in weather]})
+    for assignment in sets or []:
+        key, equals, text = assignment.lstrip("+").partition("=")
+        if not equals:
+            raise InputError(f"-S {assignment} has no value. Write it as key=value, such as -S epochs=50.")
+        try:
+            # A column may be called anything, so its name is not read as YAML unless it is quoted.
+            plain = key.startswith(_TEXT_KEYS) and text != "null" and text[:1] not in ("'", '"')
+            settings = with_overrides(settings, {key: text if plain else parse_yaml(text)})
+        except (yaml.YAMLError, ValueError):
+            settings = with_overrides(settings, {key: text})
+    return settings

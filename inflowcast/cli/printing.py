@@ -1,0 +1,46 @@
+"""What `fit` and `fleet` print."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from inflowcast.cli.terminal import print_notes, print_table
+from inflowcast.wording import percent, score
+
+if TYPE_CHECKING:
+    from inflowcast.fitting import Fit
+
+
+def print_fit(fit: "Fit", record: Path, out: Path) -> None:
+    print_notes(fit.notes)
+    print_table(
+        ["Days ahead", *map(str, fit.by_lead.index)],
+        [
+            ["Skill over persistence", *fit.by_lead["skill"].map(score)],
+            ["Inside the 10-90% range", *fit.by_lead["coverage"].map(percent)],
+        ],
+    )
+    print(f"These scores are from {fit.hindcast['issued'].nunique():,} test days.", end=" ")
+    refitted = "They are the held-out model's; the saved forecaster was then refitted on every day."
+    print(refitted if fit.forecaster.manifest.final else "For operations, add --final to learn from those days too.")
+    print(f"Report: {out / 'report.html'}")
+    print(f"Next: {shlex.join(['inflowcast', 'forecast', str(record), '--model', str(out)])}")
+
+
+def print_fleet(sites: pd.DataFrame, out: Path) -> None:
+    fitted, failed = sites[sites["problem"] == ""], sites[sites["problem"] != ""]
+    print_table(
+        ["Site", "Mean skill", "Day 1", "In 10-90% range", "Volume bias", ""],
+        (
+            [site.site, score(site.skill_mean), score(site.skill_day1), percent(site.coverage)]
+            + [percent(site.volume_bias, signed=True), site.status]
+            for site in fitted.itertuples()
+        ),
+    )
+    for site in failed.itertuples():
+        print(f"Failed: {site.site}: {site.problem}")
+    counts = sites["status"].value_counts()
+    print(", ".join(f"{counts.get(status, 0)} {status}" for status in ("fitted", "unchanged", "failed")) + ".")
+    print(f"Report: {out / 'fleet.html'}")

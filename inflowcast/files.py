@@ -1,0 +1,41 @@
+"""Writing results: whole or not at all, and the same bytes for the same content."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def as_csv(table: pd.DataFrame, digits: int = 8) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    texts = table.select_dtypes(["str", "object"]).astype("str")
+    inert = {name: column.str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name, column in texts.items()}
+    return table.assign(**inert).to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
+
+
+def as_json(figures: Any, decimals: int | None = None) -> str:
+    """Undefined figures are left out: JSON has no NaN, and DVC would show one as always changed."""
+
+    def tidy(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: tidied for key, inner in value.items() if (tidied := tidy(inner)) is not None}
+        if isinstance(value, list):
+            return [tidy(inner) for inner in value]
+        if isinstance(value, float):
+            return None if not math.isfinite(value) else value if decimals is None else round(value, decimals) + 0.0
+        return value
+
+    return json.dumps(tidy(figures), indent=2, ensure_ascii=False, default=str) + "\n"

@@ -1,0 +1,8 @@
+from pydantic import Field
+
+from inflowcast.params import Section
+
+
+class ForecasterSettings(Section):
+    networks: int = Field(2, ge=0)
+    final: bool = False

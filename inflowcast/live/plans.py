@@ -1,0 +1,108 @@
+"""Values for the coming days, typed or from a table: rain, an ensemble of rain, or releases."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from inflowcast.errors import InputError
+from inflowcast.record.daily import daily_values, local_days
+from inflowcast.record.names import role_named, words
+from inflowcast.record.numbers import read_numbers
+from inflowcast.record.reading import Source, daily_summary, opened
+from inflowcast.record.roles import quoted, stated_unit, value_columns
+from inflowcast.record.settings import DataSettings
+from inflowcast.record.table import Table
+from inflowcast.record.timing import date_columns, row_times, time_column
+from inflowcast.reservoir.settings import split_amount
+from inflowcast.units import convert
+
+Plan = Source | float | Sequence[float] | np.ndarray
+MOST_MEMBERS = 200
+_MEMBER_WORDS = {"member", "ensemble", "realization", "realisation", "scenario", "trace", "number"}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    role: str
+    unit: str | None
+    days: pd.DatetimeIndex
+    reading: DataSettings
+
+
+def read_plan(plan: Plan, wanted: Wanted) -> np.ndarray:
+    """(member, day) from the first day after the issue, in the wanted unit. It may end before the horizon."""
+    if isinstance(plan, pd.Series):
+        plan = plan.to_frame(wanted.role)
+    typed = isinstance(plan, str) and re.match(r"\s*[-+]?\.?\d", plan) and not re.search(r"\.[a-z]{2,7}$", plan)
+    if isinstance(plan, str) and typed:
+        values = _from_text(plan.strip(), wanted)
+    elif isinstance(plan, str | Path | pd.DataFrame):
+        with opened(plan, wanted.reading) as table:
+            values = _from_table(table, wanted)
+    else:
+        values = np.atleast_2d(np.asarray(plan, float))
+    if not values.size or not np.isfinite(values).all() or (values < 0).any():
+        raise InputError(f"The coming {wanted.role} must be numbers of zero or more.")
+    if len(values) > MOST_MEMBERS:
+        raise InputError(f"The ensemble has {len(values)} members, and the limit is {MOST_MEMBERS}.")
+    return values[:, : len(wanted.days)]
+
+
+def _from_text(text: str, wanted: Wanted) -> np.ndarray:
+    if re.search(r"^[1-9]\d{0,2},\d{3}([^\d,][^,]*)?$|,0\d|,\d.*[; ] ?\d", text):
+        raise InputError(
+            f"The {wanted.role} {text!r} could be one number or several days. Leave out thousands separators, "
+            "write decimals with a point, and put a space after each day's comma."
+        )
+    amounts = [split_amount(part) for part in re.split(r"[,;]\s*|\s+(?=[-+.\d])", text)]
+    return np.array([[_in_unit(number, unit or amounts[-1][1], wanted) for number, unit in amounts]])
+
+
+def _in_unit(values: np.ndarray | float, unit: str | None, wanted: Wanted) -> np.ndarray | float:
+    if not unit:
+        return values
+    if not wanted.unit:
+        raise InputError(
+            f"The coming {wanted.role} is in {unit}, and the record's unit is unknown. Set data.units.{wanted.role}."
+        )
+    return convert(values, daily_summary(wanted.role, unit)[1] or unit, wanted.unit)
+
+
+def _from_table(table: Table, wanted: Wanted) -> np.ndarray:
+    dates = date_columns(table, wanted.reading)
+    labels = [name for name in table.rows if set(words(name)) <= _MEMBER_WORDS | {"id", "no"}]
+    values = value_columns(table, [*dates, time_column(table, dates) or "", *labels])
+    names = [name for name in values if role_named(name) == wanted.role]
+    names = names or [name for name in values if role_named(name) in (None, "flow")]
+    if not names or (len(names) > 1 and wanted.role != "rain"):
+        raise InputError(f"it needs one column named {wanted.role}, and has {quoted(list(table.rows))}.")
+    runs = (
+        [table.only(table.rows[labels[0]] == run) for run in table.rows[labels[0]].unique()[: MOST_MEMBERS + 1]]
+        if labels
+        else [table]
+    )
+
+    members = []
+    for run in runs:
+        when = local_days(row_times(run, wanted.reading), wanted.reading) if dates else None
+        for name in names:
+            unit = stated_unit(run, name, wanted.role, values)
+            numbers = read_numbers(run.rows, name, run.delimiter, wanted.reading.decimal)[0]
+            if when is None:
+                numbers = numbers.reset_index(drop=True).reindex(range(len(wanted.days)))
+            else:
+                numbers = daily_values(numbers, when, wanted.role, daily_summary(wanted.role, unit)[0])[0]
+                numbers = numbers.reindex(wanted.days)
+            members.append(_in_unit(numbers.to_numpy(), unit, wanted))
+    known = ~np.isnan(members)
+    given = int(np.append(known.all(axis=0), False).argmin())
+    if not given or known[:, given:].any():
+        raise InputError(
+            f"it has no {wanted.role} for {wanted.days[given]:%Y-%m-%d}. Give every day from "
+            f"{wanted.days[0]:%Y-%m-%d}, the day after the record's last."
+        )
+    return np.array(members)[:, :given]

@@ -1,0 +1,35 @@
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from inflowcast.errors import InputError
+from inflowcast.params import Section
+from inflowcast.record.settings import Unit
+from inflowcast.units import known_unit
+
+
+def split_amount(amount: float | str) -> tuple[float, str | None]:
+    """The number and the unit of "1067 ft"; a bare number has none."""
+    match = re.fullmatch(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*([^\d,.\s].*)?", str(amount))
+    if not match:
+        raise InputError(f"{amount!r} is not an amount. Write a number, with a unit if need be: 1067.5 or '1067.5 ft'")
+    return float(match[1]), known_unit(match[2]) if match[2] else None
+
+
+def _readable(amount: str) -> str:
+    split_amount(amount)
+    return amount
+
+
+Amount = Annotated[str, AfterValidator(_readable)]
+
+
+class ReservoirSettings(Section):
+    curve: str | None = None
+    spillway: str | None = None
+    units: dict[Literal["level", "storage", "flow"], Unit] = {}  # of those two tables, where they state none
+    decimal: Literal[".", ","] | None = None  # likewise
+    full_supply: Amount | None = None
+    dead_storage: Amount | None = None
+    max_release: Amount | None = None

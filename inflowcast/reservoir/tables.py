@@ -1,0 +1,55 @@
+"""Read the user's level-storage table and spillway rating."""
+
+import numpy as np
+import pandas as pd
+
+from inflowcast.errors import InputError
+from inflowcast.record.names import role_named, words
+from inflowcast.record.numbers import read_numbers
+from inflowcast.record.reading import opened
+from inflowcast.record.record import Record
+from inflowcast.record.roles import quoted
+from inflowcast.record.settings import DataSettings
+from inflowcast.record.table import Table
+from inflowcast.reservoir.settings import ReservoirSettings
+from inflowcast.reservoir.survey import Curve, Survey
+from inflowcast.units import kind_of
+
+_KINDS = {"level": "length", "storage": "volume", "flow": "flow"}
+_WORDS = {"level": {"height"}, "storage": {"capacity", "volume"}, "flow": {"spill", "spillway", "outflow", "release"}}
+
+
+def survey_reservoir(record: Record, settings: ReservoirSettings, known: Survey = Survey()) -> Survey:  # noqa: B008
+    """Tables that are named come first, then what is `known`, then a curve fitted to the record."""
+    storage = _read_curve(settings.curve, "storage", settings) if settings.curve else known.storage
+    spillway = _read_curve(settings.spillway, "flow", settings) if settings.spillway else known.spillway
+    return Survey(storage=storage or Curve.fit(record.days, record.units), spillway=spillway)
+
+
+def _read_curve(path: str, quantity: str, settings: ReservoirSettings) -> Curve:
+    with opened(path, DataSettings(decimal=settings.decimal)) as table:
+        (levels, level_unit), (values, value_unit) = (_column(table, name, settings) for name in ("level", quantity))
+        points = pd.DataFrame({"level": levels, "value": values}).dropna().drop_duplicates().sort_values("level")
+        if len(points) < 2:
+            raise InputError(f"it needs at least two rows with a level and a {quantity}.")
+        steps = points.diff().iloc[1:]
+        wrong = (steps["level"] == 0) | (steps["value"] <= 0 if quantity == "storage" else steps["value"] < 0)
+        if wrong.any():
+            raise InputError(f"line {wrong.idxmax()}: the {quantity} must rise with the level. Correct that row.")
+        levels, values = np.transpose(points).to_numpy().tolist()
+    return Curve(levels=levels, values=values, level_unit=level_unit, value_unit=value_unit)
+
+
+def _column(table: Table, quantity: str, settings: ReservoirSettings) -> tuple[pd.Series, str]:
+    numeric = table.numeric_columns()
+    by_unit = [name for name in numeric if name in table.units and kind_of(table.units[name]) == _KINDS[quantity]]
+    by_name = [
+        name for name in by_unit or numeric if role_named(name) == quantity or _WORDS[quantity] & set(words(name))
+    ]
+    if len(candidates := by_name or by_unit) != 1:
+        raise InputError(f"it needs exactly one column named {quantity}, and has {quoted(numeric)}.")
+    name = candidates[0]
+    unit = {str(key): unit for key, unit in settings.units.items()}.get(quantity) or table.units.get(name)
+    if not unit or kind_of(unit) != _KINDS[quantity]:
+        raise InputError(f"the unit of {name!r} is not known. Put it in the header, or set reservoir.units.{quantity}.")
+    return read_numbers(table.rows, name, table.delimiter, settings.decimal)[0], unit

@@ -1,0 +1,78 @@
+"""Whether dvc.lock still describes the parameters, the files in git and the `.dvc` hashes.
+
+`dvc status` cannot say: without a cache, it calls every stage changed.
+"""
+
+import hashlib
+import json
+import logging
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from inflowcast.review.revisions import Revision
+
+
+def stale_reasons(revision: Revision) -> list[str]:
+    """The parameters and paths that have changed since the results were made."""
+    from dvc.dependency import ParamsDependency
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    logging.getLogger("dvc").setLevel(logging.ERROR)
+    try:
+        with Repo(str(revision.root), rev=revision.commit) as repo:
+            stages = repo.index.stages
+            hashes = _Hashes(repo, stages)
+            reasons = [str(out) for stage in stages for out in stage.outs if hashes.edited(out)]
+            for stage in (stage for stage in stages if stage.cmd):
+                if stage.cmd_changed or not all(out.hash_info for out in stage.outs):
+                    reasons.append(f"stage {stage.name.partition('@')[0]}")
+                for dep in stage.deps:
+                    if isinstance(dep, ParamsDependency):
+                        reasons += [key for keys in dep.workspace_status().values() for key in _keys(keys)]
+                    elif hashes.now(dep.fs_path) not in (dep.hash_info.value, _UNKNOWN):
+                        reasons.append(str(dep))
+    except DvcException as error:
+        return [str(error).partition("\n")[0]]
+    return list(dict.fromkeys(reasons))
+
+
+def _keys(status: dict[str, str] | str) -> list[str]:
+    return list(status) if isinstance(status, dict) else ["params.yaml"]
+
+
+_UNKNOWN = "inside an output"
+
+
+class _Hashes:
+    """What DVC would compute with a full cache: recorded hashes for its outputs, fresh ones for files in git."""
+
+    def __init__(self, repo: Any, stages: list[Any]) -> None:
+        self.repo, self.fs = repo, repo.fs
+        self.outputs = {Path(out.fs_path): out.hash_info.value for stage in stages for out in stage.outs}
+        self.now = cache(self._now)
+
+    def edited(self, out: Any) -> bool:
+        """Results in git, and the user's own data where it is present, must be what was recorded."""
+        if out.use_cache and (out.stage.cmd or not self.fs.isfile(out.fs_path)):
+            return False
+        return bool(out.hash_info) and self._md5(out.fs_path) != out.hash_info.value
+
+    def _md5(self, path: str) -> str | None:
+        return hashlib.md5(self.fs.cat_file(path), usedforsecurity=False).hexdigest() if self.fs.isfile(path) else None
+
+    def _now(self, fs_path: str) -> str | None:
+        path = Path(fs_path)
+        if path in self.outputs:
+            return self.outputs[path]
+        if any(parent in self.outputs for parent in path.parents):
+            return _UNKNOWN
+        if self.fs.isfile(fs_path):
+            return self._md5(fs_path)
+        present = self.repo.dvcignore.find(self.fs, fs_path) if self.fs.isdir(fs_path) else []
+        files = {Path(file): self._md5(file) for file in present if Path(file) not in self.outputs}
+        files |= {output: md5 for output, md5 in self.outputs.items() if path in output.parents}
+        listing = sorted((file.relative_to(path).as_posix(), md5) for file, md5 in files.items())
+        text = json.dumps([{"md5": md5, "relpath": name} for name, md5 in listing])
+        return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest() + ".dir"

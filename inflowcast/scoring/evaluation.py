@@ -1,0 +1,126 @@
+"""Run every model on the same days. The tables here are all that scores and figures are computed from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from inflowcast.errors import InputError
+from inflowcast.features.table import feature_table
+from inflowcast.features.windows import following
+from inflowcast.files import as_csv, write_file
+from inflowcast.forecaster.manifest import Site
+from inflowcast.forecaster.model import Forecaster, long_table
+from inflowcast.inference import SavedModel
+from inflowcast.record.record import Record
+from inflowcast.reservoir.reservoir import Reservoir
+from inflowcast.reservoir.settings import ReservoirSettings
+from inflowcast.runoff.model import RunoffModel
+from inflowcast.scoring.baselines import baseline_forecasts
+from inflowcast.scoring.hindcast import hindcast, importance, with_true_rain
+from inflowcast.split.periods import PERIODS
+from inflowcast.split.study import Study
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    predictions: pd.DataFrame  # issued, valid, lead, period, observed, then a column a model
+    hindcast: pd.DataFrame  # the forecaster's test days, with quantiles
+    totals: pd.DataFrame  # the same, summed over the horizon
+    level: pd.DataFrame  # empty unless the record is a reservoir's
+    runoff: pd.DataFrame  # issued, period, observed, persistence, forecast; empty if that network is absent
+    importance: pd.DataFrame  # input, skill_lost
+    notes: pd.DataFrame  # note
+
+    def matrix(self, model: str, period: str) -> np.ndarray:
+        """(issue day, lead) of a model's forecasts, or of "observed"."""
+        values = self.predictions.loc[self.predictions["period"] == period, model]
+        return values.to_numpy().reshape(-1, self.predictions["lead"].max())
+
+    def save(self, folder: Path) -> None:
+        for name, table in vars(self).items():
+            write_file(folder / f"{name}.parquet", table.to_parquet())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(pd.read_parquet(folder / f"{field.name}.parquet") for field in fields(cls)))
+
+    def write_hindcasts(self, folder: Path) -> None:
+        write_file(folder / "hindcast.csv", as_csv(self.hindcast))
+        if self.level.empty:
+            (folder / "level.csv").unlink(missing_ok=True)
+        else:
+            write_file(folder / "level.csv", as_csv(self.level))
+
+
+def reservoir_to_hindcast(record: Record, site: Site) -> tuple[Reservoir | None, list[str]]:
+    """A record that merely has a storage or a level gets a note; reservoir settings that fail are an error."""
+    if not {"storage", "level"} & set(record.days):
+        return None, []
+    if "outflow" not in record.days:
+        return None, ["No level hindcast, because the record has no outflow."]
+    try:
+        reservoir = Reservoir.of(record, site.reservoir, site.survey)
+    except InputError as error:
+        if site.reservoir != ReservoirSettings():
+            raise InputError(f"{record.name}: {error}") from None
+        return None, [f"No level hindcast. {error}"]
+    return reservoir, reservoir.notes
+
+
+def evaluate(
+    record: Record,
+    study: Study,
+    cells: Mapping[str, bytes],
+    forecaster: Forecaster,
+    validation: pd.DataFrame,
+    runoff: RunoffModel,
+) -> Evaluation:
+    """`validation` holds the forecaster's out-of-sample forecasts of the validation days."""
+    encoding, days = study.encoding, record.days
+    table = feature_table(days, encoding.features)
+    windows = encoding.windows(table)
+    periods = np.select([study.within(period, windows.issued) for period in PERIODS], PERIODS, "")
+    windows, periods, horizon = windows[periods != ""], periods[periods != ""], encoding.features.horizon
+    testing = periods == "test"
+
+    flows = {"observed": windows.observed} | baseline_forecasts(table, study, windows)
+    flows |= {name: encoding.decode(SavedModel(onnx)(windows.steps), windows.today) for name, onnx in cells.items()}
+    reservoir, notes = reservoir_to_hindcast(record, forecaster.manifest.site)
+    inflow, totals, level = hindcast(forecaster, days, windows[testing], reservoir)
+    if forecaster.manifest.rain:
+        flows["with_true_rain"] = np.full_like(windows.observed, np.nan)
+        flows["with_true_rain"][testing] = with_true_rain(forecaster, days, windows[testing])
+    ours = pd.concat([validation, inflow])[["issued", "lead", "forecast"]].rename(columns={"forecast": "forecaster"})
+    predictions = long_table(windows.issued, horizon).assign(
+        period=periods.repeat(horizon), **{name: values.ravel() for name, values in flows.items()}
+    )
+    if absent := runoff.described.absent:
+        notes = [*notes, f"The rainfall-runoff network is absent, because {absent}."]
+    return Evaluation(
+        predictions=predictions.merge(ours, how="left", on=["issued", "lead"]),
+        hindcast=inflow,
+        totals=totals,
+        level=level,
+        runoff=pd.DataFrame() if absent else _runoff_table(runoff, days, windows.issued, periods),
+        importance=pd.DataFrame(importance(forecaster, windows[testing]).items(), columns=["input", "skill_lost"]),
+        notes=pd.DataFrame({"note": pd.Series(notes, dtype="str")}),
+    )
+
+
+def _runoff_table(
+    runoff: RunoffModel, days: pd.DataFrame, issued: pd.DatetimeIndex, periods: np.ndarray
+) -> pd.DataFrame:
+    target = days[runoff.described.settings.target]
+    return pd.DataFrame(
+        {
+            "issued": issued,
+            "period": periods,
+            "observed": following(target, issued, 1)[:, 0],
+            "persistence": target[issued].to_numpy(),
+            "forecast": runoff.predict(days, issued),
+        }
+    )

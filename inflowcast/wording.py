@@ -1,0 +1,28 @@
+"""Figures as people read them."""
+
+import math
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, with no exponent."""
+    if not math.isfinite(value):
+        return "–"
+    places = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:,.{min(max(places, 0), 6)}f}"
+
+
+def score(value: float, places: int = 2) -> str:
+    return f"{round(value, places) + 0.0:.{places}f}" if math.isfinite(value) else "–"
+
+
+def percent(share: float, *, signed: bool = False) -> str:
+    return format(share, "+.1%" if signed else ".0%") if math.isfinite(share) else "–"
+
+
+def chance(share: float) -> str:
+    """A few hundred traces never prove that something cannot happen."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+def unit_text(unit: str | None) -> str:
+    return (unit or "").replace("m3", "m³").replace("deg", "°")

@@ -1,0 +1,29 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support import QUICK
+
+import inflowcast
+from benchmarks.synthetic import UNITS, reservoir
+
+os.environ["DVC_NO_ANALYTICS"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def dam():
+    return reservoir(1500)
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    """Holds dam.csv, and the results of `fitted`."""
+    return tmp_path_factory.mktemp("fitted")
+
+
+@pytest.fixture(scope="session")
+def fitted(dam, folder):
+    dam.to_csv(folder / "dam.csv")
+    return inflowcast.fit(folder / "dam.csv", folder, settings=QUICK | {"data.units": UNITS})
