@@ -21,8 +21,9 @@ def errors(settings: dict[str, object]) -> tuple[np.ndarray, np.ndarray]:
 def main() -> None:
     base, persistence = errors({})
     changes = []
-    for settings in [*({"seed": seed} for seed in range(2, 12)), {"data.columns.rain": None}]:
-        other, _ = errors(dict(settings))
+    trials: list[dict[str, object]] = [{"seed": seed} for seed in range(2, 12)]
+    for settings in [*trials, {"data.columns.rain": None}]:
+        other, _ = errors(settings)
         plain, allowed = (skill_difference(base, other, persistence, noise=noise) for noise in (0, SEED_NOISE))
         print(f"{settings}: {allowed}: {allowed.verdict}; without the allowance for seeds: {plain.verdict}", flush=True)
         changes.append(allowed.change)

@@ -96,7 +96,8 @@ def score_record(days: pd.DataFrame, peers: bool) -> tuple[dict[str, np.ndarray]
 
 
 def main(folder: Path, peers: bool = True, validation: bool = False) -> None:
-    skills, figures = {}, {}
+    skills: dict[tuple[str, str], np.ndarray] = {}
+    figures = {}
     for path in [ROOT / "data/raw/fulda.csv", *sorted(folder.glob("*.csv"))]:
         print(path.stem, flush=True)
         days = read_record(path, DataSettings()).days

@@ -11,7 +11,7 @@ def river(days: int, seed: int = 0) -> pd.DataFrame:
     """Seasonal rain through a quick and a slow store, ending on 2020-12-31."""
     random = np.random.default_rng(seed)
     dates = pd.date_range(end="2020-12-31", periods=days, name="date", unit="s")
-    winter = np.cos(2 * np.pi * dates.dayofyear.to_numpy() / 365.25)
+    winter = np.cos(2 * np.pi * dates.day_of_year.to_numpy() / 365.25)
     rain = random.gamma(0.8, 9, days) * (random.random(days) < 0.35 + 0.1 * winter)
     runoff = rain * (0.6 + 0.25 * winter)
     flow = 8 * lfilter([0, 0.15, 0.2], [1, -0.65], runoff) + 6 * lfilter([0.03], [1, -0.97], runoff) + 2

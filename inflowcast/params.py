@@ -84,7 +84,7 @@ class Section(BaseModel):
 
     @classmethod
     def _describe(cls, problem: Mapping[str, Any]) -> str:
-        key = ".".join(str(part) for part in problem["loc"])
+        key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
         if problem["type"] == "extra_forbidden":
             known = cls.dotted_keys()
             misplaced = [other for other in known if other.split(".")[-1] == problem["loc"][-1]]
@@ -93,4 +93,4 @@ class Section(BaseModel):
         reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if isinstance(problem["input"], dict):
             return f"`{key}`: {reason}." if key else f"{reason}."
-        return f"`{key}` cannot be {problem['input']!r}: {reason[0].lower()}{reason[1:]}."
+        return f"`{key}` cannot be {problem['input']!r}: {reason[0].lower()}{reason[1:]}" + "." * (reason[-1] != "?")

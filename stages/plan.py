@@ -16,9 +16,9 @@ PLAN, RAW = Path("data/plan"), Path("data/raw")
 
 def main() -> None:
     settings = Settings.parse(read_params())
-    for path in settings.further_files():
-        if not Path(path).resolve().is_relative_to(RAW.resolve()):
-            raise InputError(f"params.yaml: move {path} into {RAW}/, where DVC sees it change.")
+    for name in settings.further_files():
+        if not Path(name).resolve().is_relative_to(RAW.resolve()):
+            raise InputError(f"params.yaml: move {name} into {RAW}/, where DVC sees it change.")
 
     (PLAN / "start").mkdir(parents=True, exist_ok=True)
     (PLAN / "checked").touch()

@@ -98,7 +98,7 @@ def _temperature(temperature: pd.Series, flow_root: pd.Series) -> dict[str, pd.S
 
 
 def _season(dates: pd.DatetimeIndex) -> dict[str, pd.Series]:
-    angle = 2 * np.pi * dates.dayofyear.to_numpy() / 365.25
+    angle = 2 * np.pi * dates.day_of_year.to_numpy() / 365.25
     return {
         f"{wave.__name__}_{turns}": pd.Series(wave(turns * angle), dates)
         for turns in (1, 2)

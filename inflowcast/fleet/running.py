@@ -73,7 +73,7 @@ def _client(scheduler: str | None, workers: int) -> Iterator[Any]:
                 "MKL_NUM_THREADS": 1,
                 "OPENBLAS_NUM_THREADS": 1,
             }
-            quiet = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+            quiet: dict[str, Any] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
             stack.enter_context(dask.config.set(quiet | {"distributed.nanny.pre-spawn-environ": threads}))
             cluster = LocalCluster(
                 n_workers=workers,

@@ -54,12 +54,10 @@ def build_forecaster(
         shares = shrunk_weights(list(trial.held_out.values()), trial.windows, equal)
         weights = dict(zip(MEMBERS, shares, strict=True))
         if forecasts:  # they have seen every training day, so only the validation days can weigh them
-            others = sum(weights[name] * flows[validating] for name, flows in trial.held_out.items())
+            others = np.average([flows[validating] for flows in trial.held_out.values()], axis=0, weights=shares)
             prior = np.array([1 - NETWORK_SHARE, *[NETWORK_SHARE / len(forecasts)] * len(forecasts)])
-            kept, *shares = shrunk_weights([others, *forecasts.values()], validation, prior)
-            weights = {name: kept * share for name, share in weights.items()} | dict(
-                zip(forecasts, shares, strict=True)
-            )
+            kept, *added = shrunk_weights([others, *forecasts.values()], validation, prior)
+            weights = {name: kept * share for name, share in weights.items()} | dict(zip(forecasts, added, strict=True))
         forecaster = _assemble(trial, {name: cells[name] for name in forecasts}, weights, site, final=False)
 
     forecasts |= {name: flows[validating] for name, flows in trial.held_out.items()}

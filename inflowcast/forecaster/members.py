@@ -30,13 +30,13 @@ kernel (float[case, feature] state) => (double[case, lead] targets) {
 class KernelRidge:
     """A linear trend, which carries on into floods larger than any seen, plus Gaussian bumps on known states."""
 
-    CENTRES, WIDTH, TREND = 400, 0.4, 0.07
+    CENTRES, TREND = 400, 0.08
 
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
+    def __init__(self, sharpness: float, seed: int) -> None:
+        self.sharpness, self.seed = sharpness, seed
 
     def fit(self, state: np.ndarray, targets: np.ndarray, sample_weight: np.ndarray) -> Self:
-        centres, gamma = min(self.CENTRES, len(state)), self.WIDTH / state.shape[1]
+        centres, gamma = min(self.CENTRES, len(state)), self.sharpness / state.shape[1]
         self.bumps = Nystroem(gamma=gamma, n_components=centres, random_state=self.seed).fit(np.arcsinh(state))
         self.ridge = Ridge(1.0).fit(self._expanded(state), targets, sample_weight)
         return self
@@ -69,8 +69,8 @@ def _perceptron(seed: int, cases: int) -> MLPRegressor:
     batch = min(128, cases // 2)
     epochs = int(np.clip(800 * batch / cases, 8, 60))
     return MLPRegressor(
-        hidden_layer_sizes=(96,),
-        alpha=1.0,
+        hidden_layer_sizes=(64,),
+        alpha=4.0,
         batch_size=batch,
         learning_rate_init=2e-3,
         max_iter=epochs,
@@ -81,8 +81,8 @@ def _perceptron(seed: int, cases: int) -> MLPRegressor:
 # Each takes a seed and the number of cases.
 MEMBERS: dict[str, Callable[[int, int], Any]] = {
     "ridge": lambda seed, cases: Ridge(100.0),
-    "kernel-1": lambda seed, cases: KernelRidge(seed),
-    "kernel-2": lambda seed, cases: KernelRidge(seed + 1),
+    "broad-kernel": lambda seed, cases: KernelRidge(0.3, seed),
+    "sharp-kernel": lambda seed, cases: KernelRidge(0.7, seed + 1),
     "perceptron-1": _perceptron,
     "perceptron-2": lambda seed, cases: _perceptron(seed + 1, cases),
 }

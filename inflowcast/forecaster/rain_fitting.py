@@ -32,7 +32,8 @@ def fit_rain_response(
     known = ~np.isnan(rain).any(axis=1)
     if known.sum() < FEWEST_CASES or not encoding.inputs.gain[encoding.names.index("rain.now")]:
         return None
-    windows, centre, spread, rain, weights = (part[known] for part in (windows, centre, spread, rain, weights))
+    windows = windows[known]
+    centre, spread, rain, weights = (part[known] for part in (centre, spread, rain, weights))
     today = signed_root(windows.today)[:, None]
     change = signed_root(windows.observed) - today
 

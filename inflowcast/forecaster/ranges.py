@@ -63,7 +63,7 @@ class Errors(Section):
     vectors: list[list[list[float]]]  # (class, trace, lead)
 
     def expected(self, centre: np.ndarray, spread: np.ndarray, rise: np.ndarray) -> np.ndarray:
-        return signed_square(centre) + self.lift * (self.spread_share * spread + self.rise_share * rise) ** 2
+        return signed_square(centre) + self.lift * (spread * self.spread_share + rise * self.rise_share) ** 2
 
     def traces(self, centre: np.ndarray, spread: np.ndarray, rise: np.ndarray, widen: np.ndarray) -> np.ndarray:
         """(case, trace, lead). No error undoes more than the whole rise, so more rain never lowers a trace."""

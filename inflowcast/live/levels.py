@@ -60,8 +60,8 @@ def forecast_levels(
         return float(np.mean(peaks >= np.asarray(threshold) - 1e-9 * np.ptp(reservoir.curve.levels)))
 
     least = None
-    if asked.risk is not None:
-        least = _least(lambda steady: chance(np.array([steady])) <= asked.risk, _capacity(reservoir, asked.risk))
+    if (risk := asked.risk) is not None:
+        least = _least(lambda steady: chance(np.array([steady])) <= risk, _capacity(reservoir, risk))
     return LevelForecast(
         level=Outlook(levels.mean(axis=1), levels).table(issued),
         storage=Outlook(routed.storage.mean(axis=1), routed.storage).table(issued),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from inflowcast.record.timing import date_columns, row_times, time_column
 from inflowcast.reservoir.settings import split_amount
 from inflowcast.units import convert
 
-Plan = Source | float | Sequence[float] | np.ndarray
+Plan: TypeAlias = Source | float | Sequence[float] | np.ndarray
 MOST_MEMBERS = 200
 _MEMBER_WORDS = {"member", "ensemble", "realization", "realisation", "scenario", "trace", "number"}
 
@@ -98,7 +99,7 @@ def _from_table(table: Table, wanted: Wanted) -> np.ndarray:
                 numbers = daily_values(numbers, when, wanted.role, daily_summary(wanted.role, unit)[0])[0]
                 numbers = numbers.reindex(wanted.days)
             members.append(_in_unit(numbers.to_numpy(), unit, wanted))
-    known = ~np.isnan(members)
+    known = ~np.isnan(np.array(members))
     given = int(np.append(known.all(axis=0), False).argmin())
     if not given or known[:, given:].any():
         raise InputError(

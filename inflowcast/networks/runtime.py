@@ -5,7 +5,9 @@ import ctypes
 import gc
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from inflowcast.cores import available_cores
 
@@ -23,11 +25,8 @@ def start(*, shards: int | None = None) -> int:
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # its matrix products are a tenth faster at these sizes
     os.environ["KERAS_BACKEND"] = "tensorflow"
     _keep_buffers_on_heap()
-    gc.disable()  # the import makes a million lasting objects, and scanning them takes a second
-    try:
+    with _quick_and_quiet():
         import tensorflow as tf
-    finally:
-        gc.enable()
 
     if tf.config.list_physical_devices("GPU"):
         tf.config.experimental.enable_op_determinism()
@@ -37,6 +36,22 @@ def start(*, shards: int | None = None) -> int:
         tf.config.threading.set_inter_op_parallelism_threads(min(cores, MOST_SHARDS))
         tf.config.threading.set_intra_op_parallelism_threads(1 if shards else max(1, cores // MOST_SHARDS))
     return shards or min(cores, MOST_SHARDS)
+
+
+@contextlib.contextmanager
+def _quick_and_quiet() -> Iterator[None]:
+    """The import makes a million lasting objects, slow to scan, and logs before it has read its log level."""
+    stderr = os.dup(2)
+    if os.environ["TF_CPP_MIN_LOG_LEVEL"] == "3":
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def _keep_buffers_on_heap() -> None:

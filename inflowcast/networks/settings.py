@@ -17,7 +17,7 @@ ArchitectureName = Annotated[str, AfterValidator(_known)]
 
 class NetworkSettings(Section):
     learning_rate: float = Field(1e-4, gt=0)
-    rate_factor: dict[ArchitectureName, PositiveFloat] = {"ann": 10, "rnn": 1.5, "gru": 3, "lstm": 3, "bilstm": 2}
+    rate_factor: dict[ArchitectureName, PositiveFloat] = {"ann": 10, "rnn": 1.5, "gru": 3, "lstm": 3, "bilstm": 1}
     decay: float = Field(1e-2, ge=0)
     weight_decay: float = Field(12.0, ge=0)
     batch_size: int = Field(512, ge=1)

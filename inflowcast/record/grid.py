@@ -4,6 +4,7 @@ import csv
 import re
 import zipfile
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import charset_normalizer
@@ -99,4 +100,4 @@ def _text_grid(raw: bytes) -> Grid:
     else:
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     _refuse_beyond(len(rows) * max(map(len, rows)), MOST_CELLS, "cells")
-    return Grid(_tidy(pd.DataFrame(rows)), delimiter)
+    return Grid(_tidy(pd.DataFrame(dict(enumerate(zip_longest(*rows, fillvalue=""))))), delimiter)

@@ -67,13 +67,13 @@ def _decimal_mark(figures: pd.Series, rows: pd.DataFrame, name: str, delimiter: 
         return next(iter(proofs))
 
     # Every mark has three digits after it. Among whole hundreds, it would be grouping thousands.
-    comma, among_hundreds = "," in marked.iloc[0], figures.str.fullmatch(r"[1-9]\d\d").any()
-    if not comma and delimiter in (None, ","):
+    is_comma, among_hundreds = "," in marked.iloc[0], figures.str.fullmatch(r"[1-9]\d\d").any()
+    if not is_comma and delimiter in (None, ","):
         return "."
     elsewhere = {mark for other in rows if other != name for mark in _proofs(_figures(rows[other]))}
     if len(elsewhere) == 1:
         return elsewhere.pop()
-    if (among_hundreds or delimiter == ",") if comma else not (among_hundreds or delimiter == ";"):
+    if (among_hundreds or delimiter == ",") if is_comma else not (among_hundreds or delimiter == ";"):
         return "."
     raise InputError(
         f"line {marked.index[0]}: the mark in {marked.iloc[0]!r} ({name!r}) could be a decimal mark or could "

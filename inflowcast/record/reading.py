@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from inflowcast.record.table import Table, find_table
 from inflowcast.record.timing import date_columns, row_times, time_column
 from inflowcast.units import kind_of
 
-Source = Path | str | pd.DataFrame
+Source: TypeAlias = Path | str | pd.DataFrame
 
 
 def source_name(source: Source) -> str:

@@ -40,7 +40,11 @@ class Record:
 def telling_names(columns: Mapping[str, str]) -> dict[str, str]:
     """The names that would find their role again: not a joined pair, nor one that two weather files share."""
     others = [name for role, name in columns.items() if role not in ("date", "inflow")]
-    return {role: name for role, name in columns.items() if " + " not in name and (role == "inflow" or others.count(name) < 2)}
+    return {
+        role: name
+        for role, name in columns.items()
+        if " + " not in name and (role == "inflow" or others.count(name) < 2)
+    }
 
 
 def name_days(dates: pd.Index, most: int = 6) -> str:

@@ -1,5 +1,6 @@
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -7,8 +8,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from inflowcast.params import Section
 from inflowcast.units import Kind, kind_of, known_unit
 
-Role = Literal["date", "inflow", "rain", "temperature", "outflow", "evaporation", "storage", "level"]
-MEASURED: tuple[str, ...] = get_args(Role)[1:]
 KINDS: dict[str, tuple[Kind, ...]] = {
     "inflow": ("flow", "depth rate", "volume", "length"),
     "rain": ("length", "depth rate"),
@@ -18,6 +17,15 @@ KINDS: dict[str, tuple[Kind, ...]] = {
     "storage": ("volume",),
     "level": ("length",),
 }
+
+
+MEASURED = tuple(KINDS)
+
+
+def _role(name: str) -> str:
+    if name not in (roles := ("date", *MEASURED)):
+        raise ValueError(f"it is not a role. Did you mean `{get_close_matches(name, roles, n=1, cutoff=0)[0]}`?")
+    return name
 
 
 def fits(role: str, unit: str | None) -> bool:
@@ -36,6 +44,7 @@ def _listed(value: Any) -> Any:
     return [str(item) if isinstance(item, Path) else item for item in values]
 
 
+Role = Annotated[str, AfterValidator(_role)]
 Unit = Annotated[str, AfterValidator(known_unit)]
 
 

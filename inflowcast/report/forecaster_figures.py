@@ -14,6 +14,7 @@ def overview(results: Results) -> Figure:
     """The wettest year of the test days, over skill by lead and the inputs' importance."""
     figure, axes = panels(2, 2, height=6.2)
     grid = axes[0].get_gridspec()
+    assert grid
     axes[0].set_subplotspec(grid[0, :])
     axes.pop(1).remove()
     hydrograph, by_lead, inputs = axes

@@ -130,7 +130,8 @@ def skill_scores(results: Results) -> pd.DataFrame:
 
 
 def more_epochs(results: Results) -> pd.DataFrame:
-    epochs, rows = results.scores.cells, {}
+    epochs = results.scores.cells
+    rows: dict[str, dict[str, str]] = {}
     for cell in epochs:
         fewer = Cell(cell.model, BUDGETS[max(0, BUDGETS.index(cell.budget) - 1)])
         if epochs[fewer] < epochs[cell]:

@@ -29,7 +29,7 @@ def check_balance(days: pd.DataFrame, units: dict[str, str]) -> list[str]:
         return []
     trials = {
         (" and ".join(roles), unit): gap(units | dict.fromkeys(roles, unit))
-        for roles in (["storage"], flows, *([role] for role in flows))
+        for roles in (["storage"], *([role] for role in flows), flows)
         for unit in UNITS
         if kind_of(unit) == kind_of(units[roles[0]])
     }

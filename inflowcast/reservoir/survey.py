@@ -49,7 +49,7 @@ class Curve(Section):
         medians = np.array([np.median(part, axis=0) for part in np.array_split(np.column_stack([size, level]), 10)])
         if len(set(medians[:, 0])) < 6 or medians[-1, 1] <= medians[0, 1]:
             return None
-        shape = Polynomial.fit(*medians.T, 2)
+        shape = Polynomial.fit(medians[:, 0], medians[:, 1], 2)
         for degree in (3, 5, 5):
             misses = np.abs(level - shape(size))
             sound = misses <= max(8 * np.median(misses), 0.01 * np.ptp(medians[:, 1]))

@@ -1,6 +1,5 @@
 """Read the user's level-storage table and spillway rating."""
 
-import numpy as np
 import pandas as pd
 
 from inflowcast.errors import InputError
@@ -36,8 +35,9 @@ def _read_curve(path: str, quantity: str, settings: ReservoirSettings) -> Curve:
         wrong = (steps["level"] == 0) | (steps["value"] <= 0 if quantity == "storage" else steps["value"] < 0)
         if wrong.any():
             raise InputError(f"line {wrong.idxmax()}: the {quantity} must rise with the level. Correct that row.")
-        levels, values = np.transpose(points).to_numpy().tolist()
-    return Curve(levels=levels, values=values, level_unit=level_unit, value_unit=value_unit)
+    return Curve(
+        levels=list(points["level"]), values=list(points["value"]), level_unit=level_unit, value_unit=value_unit
+    )
 
 
 def _column(table: Table, quantity: str, settings: ReservoirSettings) -> tuple[pd.Series, str]:

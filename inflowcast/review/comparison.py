@@ -31,8 +31,8 @@ class Paired:
         # Equal errors of persistence mean that the day's observations, and their unit, are the same.
         same = ((old == new) | np.isnan(old + new)).all(axis=1)
         whole = same.all() and before.shape == sides[0].shape == sides[1].shape
-        errors = (side.filter(like="forecaster_").to_numpy()[same] for side in (before, after))
-        return cls(*errors, persistence=np.maximum(old, new)[same], whole=bool(whole))
+        errors = [side.filter(like="forecaster_").to_numpy()[same] for side in (before, after)]
+        return cls(errors[0], errors[1], np.maximum(old, new)[same], bool(whole))
 
     @property
     def comparable(self) -> bool:

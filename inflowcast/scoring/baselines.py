@@ -20,10 +20,12 @@ def baseline_forecasts(table: pd.DataFrame, study: Study, windows: Windows) -> d
 
 def _climatology(inflow: pd.Series, issued: pd.DatetimeIndex, horizon: int) -> np.ndarray:
     """The mean inflow of the month around each day of the year."""
-    by_day = inflow.groupby(inflow.index.dayofyear).agg(["sum", "count"]).reindex(range(1, 367), fill_value=0)
+    by_day = inflow.groupby(inflow.index.day_of_year).agg(["sum", "count"]).reindex(range(1, 367), fill_value=0)
     around = pd.concat([by_day] * 3).rolling(SEASON_DAYS, center=True).sum().iloc[366:732]
     means = (around["sum"] / around["count"]).fillna(inflow.mean()).to_numpy()
-    return np.column_stack([means[(issued + pd.Timedelta(days=lead)).dayofyear - 1] for lead in range(1, horizon + 1)])
+    return np.column_stack(
+        [means[(issued + pd.Timedelta(days=lead)).day_of_year - 1] for lead in range(1, horizon + 1)]
+    )
 
 
 def _linear(inflow: pd.Series, study: Study, windows: Windows) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Whether two forecasts of the same days really differ in skill."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.special import stdtrit
@@ -51,5 +52,5 @@ def skill_difference(
     running = np.cumsum(np.concatenate([squares, squares[:block]]), axis=0)
     blocks, count = running[block:] - running[:days], days // block
     starts = np.random.default_rng(0).integers(days, size=(count, RESAMPLES))
-    error = change(sum(blocks[start] for start in starts)).std() * np.sqrt(count * block / (days - block))
+    error = change(reduce(np.add, (blocks[start] for start in starts))).std() * np.sqrt(count * block / (days - block))
     return Difference(estimate, float(np.hypot(stdtrit(count - 1, 0.975) * error, 1.96 * noise)))
