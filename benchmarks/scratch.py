@@ -10,11 +10,21 @@ from pathlib import Path
 
 import yaml
 
+from inflowcast.files import write_file
 from inflowcast.params import with_overrides
 
 ROOT = Path(__file__).resolve().parents[1]
 PARTS = ("inflowcast", "stages", "benchmarks", "data/raw")
-FILES = ("dvc.yaml", "params.yaml", ".dvcignore", ".gitignore", ".gitattributes")
+FILES = (
+    "dvc.yaml",
+    "params.yaml",
+    ".dvcignore",
+    ".gitignore",
+    ".gitattributes",
+    "plots/*.vl.json",
+    ".dvc/config",
+    ".dvc/.gitignore",
+)
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
@@ -47,16 +57,13 @@ def timed(folder: Path, *command: object) -> Run:
 
 def copy_project(folder: Path, overrides: dict[str, object]) -> Path:
     for part in PARTS:
-        shutil.copytree(ROOT / part, folder / part)
-    for name in FILES:
-        shutil.copy(ROOT / name, folder)
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    for path in (path for pattern in FILES for path in ROOT.glob(pattern)):
+        write_file(folder / path.relative_to(ROOT), path.read_bytes())
     set_params(folder, overrides)
     timed(folder, "git", "init", "--initial-branch", "main")
     for key, value in {"user.name": "inflowcast", "user.email": "inflowcast@example.org"}.items():
         timed(folder, "git", "config", key, value)
-    (folder / ".dvc").mkdir()
-    for name in ("config", ".gitignore"):
-        shutil.copy(ROOT / ".dvc" / name, folder / ".dvc")
     return folder
 
 

@@ -56,6 +56,15 @@ def test_outputs_gradients_and_export_match_the_stock_layers(tf, name):
     )
 
 
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_first_weights_follow_from_the_seed_alone(tf, name):
+    first, again, other = (
+        build_network(name, (4, 3), 2, SMALL.model_copy(update={"seed": seed})).get_weights() for seed in (1, 1, 2)
+    )
+    assert all(np.array_equal(*pair) for pair in zip(first, again, strict=True))
+    assert not np.array_equal(first[0], other[0])
+
+
 def test_training_matches_keras_with_a_rate_that_decays(tf):
     from benchmarks.stock_keras import stock_optimiser
 

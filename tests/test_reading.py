@@ -109,6 +109,7 @@ FORMS = {
         "m3/s",
     ),
     "unsorted and repeated": ("FLOW_DATE,INFLOW_CUSECS\n" + "\n".join(2 * PLAIN.splitlines()[:0:-1]), "cfs"),
+    "full-width digits": (PLAIN.replace("997", "\uff19\uff19\uff17"), None),
     "a units row": ("Date,Discharge\n,(l/s)\n" + rows("{day:%d %B %Y},{flow}"), "l/s"),
     "two exports joined": (PLAIN.replace("2019-01-09", "date,inflow\n2019-01-09"), None),
     "spreadsheet day numbers": (
@@ -121,7 +122,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_agency_forms(read, form):
     text, unit = FORMS[form]
-    record = read(text, encoding="latin-1")
+    record = read(text, encoding="latin-1" if "gültig" in text else "utf-8")
     assert record.days["inflow"].to_dict() == dict(zip(DAYS, FLOWS, strict=True))
     assert record.units.get("inflow") == unit
 

@@ -146,6 +146,6 @@ def _assemble(
         encoding=encoding,
         spread=spread,
         errors=fit_errors(windows.observed, centre, sizes, np.zeros_like(centre)),
-        rain=fit_rain_response(encoding, record.days, windows, centre, sizes, _case_weights(windows)),
+        rain=fit_rain_response(encoding, record.days, windows, centre, sizes),
     )
     return Forecaster(manifest, onnx)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import nnls
 from sklearn.linear_model import GammaRegressor
 
-from inflowcast.features.table import signed_root, signed_square
+from inflowcast.features.table import signed_root
 from inflowcast.features.windows import Windows
 from inflowcast.forecaster.ranges import Errors, Spread, spread_drivers
 from inflowcast.split.encoding import Encoding
@@ -15,6 +15,7 @@ from inflowcast.split.encoding import Encoding
 FOLDS = 5
 TRACES = 300
 MOST_CLASSES = 6
+WILDEST = 5  # sizes; no error counts for more in the expected value, or one flood would lift every forecast
 TRUST = 0.3  # how far fitted weights move the blend from the prior ones; a few floods decide every fit
 
 
@@ -59,14 +60,13 @@ def fit_errors(observed: np.ndarray, centre: np.ndarray, spread: np.ndarray, ris
     )
     spread_share, rise_share = np.maximum(shares[:, 0], 0.01), shares[:, 1]
     size = spread_share * spread + rise_share * rise
-    shortfall = (observed - signed_square(centre)).sum(axis=0)
 
     wildness = spread.mean(axis=1)
     classes = np.array_split(np.argsort(wildness, kind="stable"), np.clip(len(size) // 400, 1, MOST_CLASSES))
     return Errors(
         spread_share=spread_share.tolist(),
         rise_share=rise_share.tolist(),
-        lift=np.maximum(shortfall / (size**2).sum(axis=0), 0).tolist(),
+        lift=np.minimum((misses / size) ** 2, WILDEST**2).mean(axis=0).tolist(),
         edges=[(wildness[below[-1]] + wildness[above[0]]) / 2 for below, above in pairwise(classes)],
         vectors=[representatives((misses / size)[cases], TRACES).round(4).tolist() for cases in classes],
     )

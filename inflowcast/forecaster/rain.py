@@ -14,6 +14,7 @@ from inflowcast.forecaster.ranges import Errors
 from inflowcast.params import Section
 from inflowcast.split.encoding import Encoding
 
+DOWNPOUR = 20.0  # standard deviations of daily rain
 _DELAYS = ((0, 1), (1, 2), (2, 3), (3, 5), (5, 99))  # ranges of days from the rain to the flow
 _CONDITIONS = ("flow.now", "rain.mean_30", "rain.mean_90", "temperature.now", "season.sin_1", "season.cos_1")
 
@@ -43,12 +44,14 @@ def rain_terms(
     state = dict(zip(encoding.names, windows.state.T.astype(float), strict=True))
     gain = dict(zip(encoding.names, encoding.inputs.gain, strict=True))
     change = centre - signed_root(windows.today)[:, None]
-    shared = np.column_stack([np.ones(len(windows)), *state.values(), np.arcsinh(windows.state)])
+    shared = np.column_stack([np.ones(len(windows)), state["flow.now"], np.arcsinh(windows.state)])
 
     # How much of the rain runs off depends on how wet and how warm the catchment is.
     high = [0.5 + 0.5 * np.tanh(state[name]) for name in _CONDITIONS if name in state]
-    conditions = np.column_stack([*high, *(1 - share for share in high), np.logaddexp(0, state["flow.now"])])
-    falls = rain * gain["rain.now"]
+    flow = np.logaddexp(0, np.arcsinh(state["flow.now"]))
+    conditions = np.column_stack([*high, *(1 - share for share in high), flow])
+    # The root of flow grows with the root of a downpour, so that flow is in proportion to it.
+    falls = DOWNPOUR * (np.sqrt(1 + 2 * rain * gain["rain.now"] / DOWNPOUR) - 1)
     soaked = np.zeros_like(falls)
     soaked[:, 0] = np.logaddexp(0, state["rain.mean_3"])
     for day in range(1, falls.shape[1]):

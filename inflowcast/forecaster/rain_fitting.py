@@ -13,7 +13,7 @@ from inflowcast.split.encoding import Encoding
 
 FEWEST_CASES = 100
 USUAL_SAMPLES = 20
-DRY_PENALTY, WET_PENALTY = 30.0, 30.0
+PENALTY = 30.0
 
 
 def fit_rain_response(
@@ -22,7 +22,6 @@ def fit_rain_response(
     windows: Windows,
     centre: np.ndarray,
     spread: np.ndarray,
-    weights: np.ndarray,
 ) -> RainResponse | None:
     """None if the record has too little rain to learn from. `centre` holds out-of-sample forecasts."""
     if "rain.now" not in encoding.names:
@@ -33,13 +32,13 @@ def fit_rain_response(
     if known.sum() < FEWEST_CASES or not encoding.inputs.gain[encoding.names.index("rain.now")]:
         return None
     windows = windows[known]
-    centre, spread, rain, weights = (part[known] for part in (centre, spread, rain, weights))
+    centre, spread, rain = (part[known] for part in (centre, spread, rain))
     today = signed_root(windows.today)[:, None]
     change = signed_root(windows.observed) - today
 
     dry_fit, wet_fit, held_dry, held_rise = [], [], np.zeros_like(change), np.zeros_like(change)
     for lead, (dry, wet) in enumerate(rain_terms(encoding, windows, centre, rain)):
-        terms = np.column_stack([dry, wet, change[:, lead]]) * np.sqrt(weights)[:, None]
+        terms = np.column_stack([dry, wet, change[:, lead]])
         products = terms.T @ terms
         for learn, block in blocked_folds(len(windows), horizon):
             left_out = np.delete(terms, learn, axis=0)
@@ -54,7 +53,7 @@ def fit_rain_response(
 
 def _solve(products: np.ndarray, free: int) -> tuple[np.ndarray, np.ndarray]:
     """Ridge regression from the cross-products of [terms, target]; only the first `free` terms may be negative."""
-    penalty = np.where(np.arange(len(products) - 1) < free, DRY_PENALTY, WET_PENALTY)
+    penalty = np.full(len(products) - 1, PENALTY)
     penalty[0] = 1e-6  # the intercept
     gram, target = products[:-1, :-1] + np.diag(penalty), products[:-1, -1]
     # Solve the free terms out, which leaves a plain non-negative problem in the others.

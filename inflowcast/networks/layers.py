@@ -22,11 +22,13 @@ class Recurrent(keras.layers.Layer):
     def __init__(self, units: int, *, sequences: bool = False, backwards: bool = False) -> None:
         super().__init__()
         self.units, self.sequences, self.backwards = units, sequences, backwards
+        self.kernel_initializer = keras.initializers.GlorotUniform()
+        self.recurrent_initializer = keras.initializers.Orthogonal()
 
     def build(self, shapes: Shapes) -> None:
         width = self.gates * self.units
-        self.kernel = self.add_weight((shapes[0][0], width), "glorot_uniform")
-        self.recurrent_kernel = self.add_weight((self.units, width), "orthogonal")
+        self.kernel = self.add_weight((shapes[0][0], width), self.kernel_initializer)
+        self.recurrent_kernel = self.add_weight((self.units, width), self.recurrent_initializer)
         bias = self.first_bias()
         self.bias = self.add_weight(bias.shape, lambda shape, dtype: bias)
 

@@ -148,6 +148,22 @@ class Trainer:
             )
 
 
+def seeded_network(input_shape: tuple[int, ...], layers: list[keras.Layer], seed: int) -> keras.Model:
+    """Keras would seed initialisers from Python's global generator, which other threads, such as Dask's, draw on."""
+    seeds = np.random.default_rng(seed)
+
+    def reseed(layer: keras.Layer) -> None:
+        for part in vars(layer).values():
+            if isinstance(part, keras.Layer):
+                reseed(part)
+            elif isinstance(part, keras.Initializer) and hasattr(part, "seed"):
+                part.seed = int(seeds.integers(1, 2**30))
+
+    for layer in layers:
+        reseed(layer)
+    return keras.Sequential([keras.Input(input_shape), *layers])
+
+
 def predict(network: keras.Model, weights: list[tf.Tensor], inputs: tf.Tensor) -> tf.Tensor:
     """The network's outputs with the given weights, and without dropout."""
     return network.stateless_call(weights, network.non_trainable_variables, inputs, training=False)[0]

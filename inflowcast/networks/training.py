@@ -27,9 +27,10 @@ def shapes(examples: Mapping[str, np.ndarray]) -> tuple[tuple[int, ...], int]:
 def build_network(name: str, window: tuple[int, ...], horizon: int, settings: NetworkSettings) -> Any:
     import keras
 
-    keras.utils.set_random_seed(settings.seed)
+    from inflowcast.networks.trainer import seeded_network
+
     hidden = ARCHITECTURES[name](settings.units, settings.dropout)
-    return keras.Sequential([keras.Input(window), *hidden, keras.layers.Dense(horizon)])
+    return seeded_network(window, [*hidden, keras.layers.Dense(horizon)], settings.seed)
 
 
 def train_network(

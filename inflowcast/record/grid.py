@@ -54,8 +54,13 @@ def _refuse_beyond(size: int, limit: int, what: str) -> None:
         raise InputError(f"it holds {size:,} {what}, and the limit is {limit:,}. Export one station, or daily values.")
 
 
+def _plain(cells: pd.Series) -> pd.Series:
+    has_wide_digits = cells.str.contains("[\uff10-\uff19]").any()
+    return (cells.str.normalize("NFKC") if has_wide_digits else cells).str.strip()
+
+
 def _tidy(cells: pd.DataFrame) -> pd.DataFrame:
-    cells = cells.astype("str").fillna("").apply(lambda column: column.str.strip())
+    cells = cells.astype("str").fillna("").apply(_plain)
     cells.index, cells.columns = pd.RangeIndex(1, len(cells) + 1), pd.RangeIndex(cells.shape[1])
     return cells[(cells != "").any(axis=1)]
 

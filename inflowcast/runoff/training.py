@@ -42,11 +42,10 @@ def runoff_trainer(settings: RunoffSettings, seed: int) -> tuple["Trainer", byte
     runtime.start()
     import keras
 
-    from inflowcast.networks.trainer import Descent, Trainer
+    from inflowcast.networks.trainer import Descent, Trainer, seeded_network
 
-    keras.utils.set_random_seed(seed)
     layers = [keras.layers.Dense(units, settings.activation) for units in (settings.hidden, 1)]
-    network = keras.Sequential([keras.Input((len(settings.inputs),)), *layers])
+    network = seeded_network((len(settings.inputs),), layers, seed)
     # The paper's delta rule descends half the squared error. XLA pays here, where a step is all overhead.
     descent = Descent("plain", settings.learning_rate / 2, batch_size=1, seed=seed)
     return Trainer(network, descent, xla=True), weightless_graph(network)
