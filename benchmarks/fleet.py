@@ -35,7 +35,7 @@ def main(sites: int = 24, years: int = 5) -> None:
         folder = Path(name)
         (folder / "records").mkdir()
         for site in range(sites):
-            river(365 * years, seed=site).to_csv(folder / f"records/site{site}.csv")
+            river(365 * years + site, seed=site).to_csv(folder / f"records/site{site}.csv")
         one, two = fleet_seconds(folder, "one", "0"), fleet_seconds(folder, "two", "0,1")
         print(f"two workers are {one / two:.2f} times as fast")
         print(f"nothing changed: {timed(folder, 'inflowcast', 'fleet', 'records', '--out', 'two').seconds:.1f} s")

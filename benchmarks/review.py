@@ -22,7 +22,8 @@ def main() -> None:
     base, persistence = errors({})
     changes = []
     trials: list[dict[str, object]] = [{"seed": seed} for seed in range(2, 12)]
-    for settings in [*trials, {"data.columns.rain": None}]:
+    trials.append({"data.columns.rain": None})
+    for settings in trials:
         other, _ = errors(settings)
         plain, allowed = (skill_difference(base, other, persistence, noise=noise) for noise in (0, SEED_NOISE))
         print(f"{settings}: {allowed}: {allowed.verdict}; without the allowance for seeds: {plain.verdict}", flush=True)

@@ -10,10 +10,15 @@ import pandas as pd
 
 
 def write_file(path: Path, content: str | bytes) -> None:
+    content = content.encode() if isinstance(content, str) else content
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must not be replaced
+        path.write_bytes(content)
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.write_bytes(content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

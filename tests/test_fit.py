@@ -1,4 +1,6 @@
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ from support import QUICK
 import inflowcast
 from benchmarks.synthetic import UNITS, river
 from inflowcast.errors import InputError
-from inflowcast.files import as_csv, as_json
+from inflowcast.files import as_csv, as_json, write_file
 from inflowcast.forecaster.model import QUANTILES
 
 SETTINGS = QUICK | {"data.units": UNITS}
@@ -122,6 +124,15 @@ def test_text_in_a_csv_is_never_a_formula():
         as_csv(pd.DataFrame({"site": ["=1+1", "@a", "b"], "skill": -1.5}))
         == "site,skill\n'=1+1,-1.5\n'@a,-1.5\nb,-1.5\n"
     )
+
+
+def test_a_link_or_a_pipe_is_written_through_and_not_replaced(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "target")
+    write_file(tmp_path / "link", "text")
+    assert (tmp_path / "target").read_text() == "text"
+    source, sink = os.pipe()
+    write_file(Path(f"/dev/fd/{sink}"), "text")
+    assert os.read(source, 9) == b"text"
 
 
 def test_a_users_file_in_the_output_folder_is_not_overwritten(dam, tmp_path):

@@ -16,7 +16,9 @@ from inflowcast.features.table import feature_table
 from inflowcast.forecaster import storage
 from inflowcast.forecaster.model import QUANTILES
 from inflowcast.forecaster.storage import load_forecaster, save_forecaster
+from inflowcast.params import read_params
 from inflowcast.scoring.hindcast import hindcast
+from inflowcast.settings import Settings
 
 FIGURES = ["forecast", *QUANTILES]
 FORMATS = Path(__file__).parent / "formats"
@@ -197,9 +199,6 @@ def test_a_save_that_fails_leaves_the_old_forecaster_whole(model, tmp_path, monk
 
 @pytest.mark.parametrize("saved", sorted(FORMATS.iterdir()), ids=lambda path: path.name)
 def test_every_released_format_gives_the_forecast_that_it_gave(saved):
-    from inflowcast.params import read_params
-    from inflowcast.settings import Settings
-
     for name, rain in {"plain": None, "rain": "12,30"}.items():
         live = forecast(saved / "recent.csv", saved / "forecaster", rain=rain)
         expected = pd.read_csv(saved / f"{name}.csv")

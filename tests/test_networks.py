@@ -12,7 +12,8 @@ from inflowcast.networks.settings import NetworkSettings
 from inflowcast.networks.training import build_network, train_network
 from inflowcast.runoff.model import readings
 from inflowcast.runoff.settings import RunoffSettings
-from inflowcast.runoff.training import runoff_trainer
+from inflowcast.runoff.training import runoff_trainer, train_runoff
+from inflowcast.split.periods import Periods
 
 SMALL = NetworkSettings(units=(6, 5), batch_size=16, learning_rate=1e-3)
 RANDOM = np.random.default_rng(0)
@@ -122,6 +123,13 @@ def test_one_runoff_update_is_the_papers_delta_rule():
     after = trainer.train({"inputs": np.float32([x]), "targets": np.float32([[target]])}, 1).weights
     for new, old, change in zip(after, trainer.untrained.weights, changes, strict=True):
         np.testing.assert_allclose(new - old, rate * change, atol=1e-7)
+
+
+def test_the_runoff_network_can_forecast_the_level(dam):
+    periods = Periods(training=dam.index[0].date(), validation=dam.index[1000].date(), test=dam.index[1200].date())
+    settings = RunoffSettings(inputs=("level", "inflow", "outflow"), target="level", epochs=30)
+    forecast = train_runoff(dam, periods, settings, 1).predict(dam, dam.index[1200:-1])
+    assert np.abs(forecast - dam["level"].iloc[1201:]).mean() < dam["level"].std() / 4
 
 
 def test_runoff_inputs_look_back():

@@ -110,6 +110,16 @@ FORMS = {
     ),
     "unsorted and repeated": ("FLOW_DATE,INFLOW_CUSECS\n" + "\n".join(2 * PLAIN.splitlines()[:0:-1]), "cfs"),
     "full-width digits": (PLAIN.replace("997", "\uff19\uff19\uff17"), None),
+    "a header of two rows, and the time before the date": (
+        "Date,Level (m),,Discharge (ML/day),\n,Mean,Qual,Mean,Qual\n" + rows("00:00 {day:%d/%m/%Y},1.5,9,{flow},9"),
+        "ML/day",
+    ),
+    "codes that never change": ("x,PARAM,Date,Value\n" + rows("-86.1,1,{day:%Y/%m/%d},{flow}"), None),
+    "a station, three date columns and no header": (rows("01013500 {day:%Y %m %d}   {flow} A"), None),
+    "the day of the year": ("Year,DOY,Inflow\n" + rows("{day.year},{day:%j},{flow}"), None),
+    "quotes between spaces": ('"Date" "Mean flow"\n' + rows('"{day:%Y-%m-%d}" {flow}'), None),
+    "month names between spaces": ("Date Flow (cfs)\n" + rows("{day:%d %b %Y} {flow}"), "cfs"),
+    "Japanese dates": ("日付,流入量\n" + rows("{day.year}年{day.month}月{day.day}日,{flow}"), None),
     "a units row": ("Date,Discharge\n,(l/s)\n" + rows("{day:%d %B %Y},{flow}"), "l/s"),
     "two exports joined": (PLAIN.replace("2019-01-09", "date,inflow\n2019-01-09"), None),
     "spreadsheet day numbers": (
@@ -150,6 +160,11 @@ def test_negative_flows_and_floods_are_kept_and_reported(read):
         "2019-04-11 to 2019-04-30",
     ):
         assert finding in " ".join(record.findings)
+
+
+def test_a_quantity_derived_from_a_role_does_not_take_it(read):
+    header = "Date,Inflow,Accumulated precip,Storage change,Storage (%),Tailwater elevation\n"
+    assert list(read(header + rows("{day:%Y-%m-%d},{flow},{flow},{flow},{flow},{flow}")).days) == ["inflow"]
 
 
 def test_a_contradicted_or_absent_day_is_missing(read):
@@ -200,6 +215,14 @@ def test_settings_settle_what_is_ambiguous(read):
     assert set(read(TWO_STATIONS, select={"site": "B"}).days["inflow"]) == {7}
     short = read("date;inflow\n01/02/2020;1,500\n02/02/2020;2,250\n", date_order="day-first", decimal=",")
     assert short.days["inflow"].to_dict() == {pd.Timestamp("2020-02-01"): 1.5, pd.Timestamp("2020-02-02"): 2.25}
+
+
+def test_two_files_whose_columns_share_a_name_keep_their_roles(tmp_path):
+    for sensor, unit in (("INFLOW", "CFS"), ("PRECIP", "INCHES")):
+        (tmp_path / sensor).write_text("SENSOR,VALUE,UNITS,DATE\n" + rows(f"{sensor},{{flow}},{unit},{{day:%Y%m%d}}"))
+    both = read_record(tmp_path / "INFLOW", DataSettings(weather=tmp_path / "PRECIP"))
+    assert both.units == {"inflow": "cfs", "rain": "in"}
+    assert list(read_record(tmp_path / "INFLOW", DataSettings(), both.columns).days) == ["inflow"]
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

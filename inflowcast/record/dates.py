@@ -12,11 +12,12 @@ from inflowcast.record.names import words
 MOST_YEARS = 300
 _WORD, _GAP, _DAY = r"[A-Za-zÀ-ÿ]{3,10}\.?", r"[-/., ]{0,2}", r"\d\d?(?:st|nd|rd|th)?"
 _DAY_PART = (
-    rf"'?(?:{_WORD},? )?(?:\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}|\d{{4}} \d\d? \d\d?|[12]\d{{3}}[01]\d[0-3]\d"
+    rf"'?(?:{_WORD},? )?(?:\d{{1,4}}[-/.年] ?\d\d?[-/.月] ?\d{{1,4}}日?|\d{{4}} \d\d? \d\d?|[12]\d{{3}}[01]\d[0-3]\d"
     rf"|(?:{_DAY}|\d{{4}}){_GAP}{_WORD}{_GAP}\d{{1,4}}|{_WORD}{_GAP}{_DAY}[-/., ]{{1,2}}\d{{2,4}})"
 )
 _CLOCK = r"(\d\d?):?(\d\d)(?::?(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?(?: ?[A-Z]{2,4}T)?"
-DATE = rf"{_DAY_PART}(?:(?:T|,? +|_)?{_CLOCK}|Z|\.0)?"
+_CLOCK_FIRST = r"(\d\d?:\d\d(?::\d\d)?) +"
+DATE = rf"(?:{_CLOCK_FIRST})?{_DAY_PART}(?:(?:T|,? +|_)?{_CLOCK}|Z|\.0)?"
 _MONTHS = (
     "jan|ene|gen",
     "feb|fev",
@@ -37,6 +38,7 @@ _ORDERS = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1
 def read_times(cells: pd.Series, order: str | None) -> pd.DataFrame:
     """For each cell its `day`, the `clock` time into it, and the `offset` from UTC where one is written."""
     _refuse(cells, ~cells.str.fullmatch(DATE), "is not a date")
+    cells = cells.str.replace(rf"^{_CLOCK_FIRST}(.*)$", r"\2 \1", regex=True)
     # Each day and each clock time is read once, however many rows share it.
     day_codes, days = pd.factorize(cells.str.replace(rf"^({_DAY_PART}).*$", r"\1", regex=True))
     clock_codes, clocks = pd.factorize(cells.str.replace(rf"^{_DAY_PART}(?:T|,? +|_|Z$|\.0$)?", "", regex=True))

@@ -18,6 +18,8 @@ MOST_CELLS = 50_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".rdb", *WORKBOOKS, *PARQUET)
+# Between spaces, a cell keeps its quotes, its month's name, and any clock time or bracketed unit after it.
+_SPACED_CELL = re.compile(r'"[^"]*"|(?:\d\d? [A-Za-z]{3,9} \d{4}\b|\S+)(?:\s+(?:[(\[]|\d\d?:\d\d)\S*)*')
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
@@ -101,7 +103,7 @@ def _text_grid(raw: bytes) -> Grid:
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|") if sample else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else " "
     if delimiter == " ":
-        rows = [re.split(r"\s+(?![\s(\[]|\d\d?:\d\d)", line.strip()) for line in lines]
+        rows = [[cell.strip('"') for cell in _SPACED_CELL.findall(line)] for line in lines]
     else:
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     _refuse_beyond(len(rows) * max(map(len, rows)), MOST_CELLS, "cells")

@@ -11,6 +11,7 @@ DATE_PARTS = {
     "month": {"month", "mon", "mo", "mnth", "mm", "m", "monat", "mois", "mes"},
     "day": {"day", "dy", "dd", "d", "tag", "jour", "dia"},
 }
+DAY_OF_YEAR = {"doy", "dayofyear", "yday", "jday", "julianday"}
 TIME_WORDS = {"time", "hour", "hr", "hh", "zeit", "uhrzeit", "heure", "hora"}
 STATION_WORDS = {"station", "site", "gauge", "gage", "reservoir", "dam", "location", "sensor", "parameter", "variable"}
 FLAG_WORDS = {"flag", "flags", "code", "qcode", "cd", "quality", "qc", "qa", "status", "qualifier", "symbol", "grade"}
@@ -27,6 +28,10 @@ _ROLE_WORDS = {
     "level": r"level|elev(ation)?|stage|wasserstand|pegel|nivel|niveau|cota",
     "flow": r"(stream)?flows?|discharge|runoff|q(d|obs|mean)?|abfluss|durchfluss|caudal|debit|vazao|debi",
 }
+# Named after a role, but not that role's daily value.
+_ANOTHER_QUANTITY = (
+    r"\b(accum\w*|cum(ul\w*)?|ytd|change|delta|percent\w*|pct|anomaly|normal|target|capacity|tailwater|tail)\b"
+)
 _WHOLE_NAMES = {"p": "rain", "rr": "rain", "t": "temperature", "volume": "storage"}
 
 
@@ -38,12 +43,18 @@ def words(name: str) -> list[str]:
 def role_named(name: str) -> str | None:
     """A role, or "flow" for a flow that the name does not call the inflow."""
     named = words(re.sub(r"[(\[].*", "", name))
+    if is_derived(name):
+        return None
     for role, pattern in _ROLE_WORDS.items():
         if any(re.fullmatch(pattern, word) for word in words(name)):
             if role == "flow" and {"out", "spill", "spillway"} & set(named):
                 return "outflow" if "out" in named else None
             return None if role == "temperature" and "water" in named else role
     return _WHOLE_NAMES.get(" ".join(word for word in named if len(word) == 1 or not unit_named(word)))
+
+
+def is_derived(name: str) -> bool:
+    return bool(re.search(_ANOTHER_QUANTITY, " ".join(words(name)))) or "%" in name
 
 
 def unit_in_name(name: str) -> str | None:

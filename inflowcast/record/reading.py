@@ -79,7 +79,7 @@ def _read_part(
     table: Table, wanted: Collection[str], settings: DataSettings, usual_columns: Mapping[str, str] | None
 ) -> Record:
     times, dates = row_times(table, settings), date_columns(table, settings)
-    values = roles.value_columns(table, [*dates, time_column(table, dates) or ""])
+    values = roles.without_constants(table, roles.value_columns(table, [*dates, time_column(table, dates) or ""]))
     named = {role: settings.columns.get(role) or (usual_columns or {}).get(role) for role in wanted}
     chosen: dict[str, str] = {}
     for role, name in named.items():

@@ -52,6 +52,11 @@ def value_columns(table: Table, timing: Collection[str]) -> list[str]:
     return [name for name in table.numeric_columns() if name not in timing and not _is_label(table, name)]
 
 
+def without_constants(table: Table, values: list[str]) -> list[str]:
+    """A figure that names no role and never changes is a code or a coordinate."""
+    return [name for name in values if role_named(name) or table.rows[name].nunique() > 1] or values
+
+
 def _is_label(table: Table, name: str) -> bool:
     named = set(words(name))
     if role_named(name):
@@ -96,7 +101,9 @@ def _are_extremes(candidates: list[str]) -> bool:
 
 def _inflow(table: Table, named_inflow: list[str], said: Mapping[str, str | None]) -> str:
     flows = [name for name, role in said.items() if role == "flow"]
-    candidates = named_inflow or flows or [name for name, role in said.items() if role is None]
+    candidates = (
+        named_inflow or flows or [name for name, role in said.items() if role is None and not names.is_derived(name)]
+    )
     # A nameless column is the inflow only if it is all that the file measures.
     if len(candidates) == 1 and (named_inflow or flows or len(said) == 1):
         return candidates[0]

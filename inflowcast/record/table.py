@@ -97,6 +97,7 @@ def _heading(above: pd.DataFrame, body: pd.DataFrame, key: int) -> tuple[dict[in
     """The header and the units row, by column number; either may be absent."""
     used = body.columns[(body.head(2000) != "").any()]
     units: dict[int, str] = {}
+    lower: dict[int, str] = {}  # a header row that leaves the key column to the row above it
     for line, row in above.tail(4)[::-1].iterrows():
         filled = {column: text for column, text in row.str.lstrip("# ").items() if text}
         beside_key = [text for column, text in filled.items() if column != key]
@@ -110,10 +111,15 @@ def _heading(above: pd.DataFrame, body: pd.DataFrame, key: int) -> tuple[dict[in
         elif len(filled) >= min(len(used), max(2, 0.5 * len(used))):
             if row[0] == "#" and len(filled) == len(used) and max(filled) > used[-1]:  # "# date flow"
                 filled = {column - 1: text for column, text in filled.items()}
-            return filled, units
+            if any(re.fullmatch(DATE, text) for text in beside_key):
+                break  # the preamble's last line
+            header = {column: f"{filled.get(column, '')} {lower.get(column, '')}".strip() for column in filled | lower}
+            if key in filled or lower:
+                return header if key in filled else lower, units
+            lower = header
         elif not row[0].startswith("#"):
             break
-    return {}, units
+    return lower, units
 
 
 def _check_widths(body: pd.DataFrame, header: dict[int, str], delimiter: str | None) -> None:

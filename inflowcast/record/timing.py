@@ -4,7 +4,7 @@ import pandas as pd
 
 from inflowcast.errors import InputError
 from inflowcast.record.dates import read_times
-from inflowcast.record.names import DATE_PARTS, DATE_WORDS, TIME_WORDS, words
+from inflowcast.record.names import DATE_PARTS, DATE_WORDS, DAY_OF_YEAR, TIME_WORDS, words
 from inflowcast.record.settings import DataSettings
 from inflowcast.record.table import Table
 
@@ -12,7 +12,7 @@ EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 
 
 def date_columns(table: Table, settings: DataSettings) -> list[str]:
-    """The one or three columns that hold the date, or none."""
+    """The columns that hold the date, or none."""
     if (named := settings.columns.get("date")) and (column := table.column(named)):
         return [column]
     if table.date_column:
@@ -20,9 +20,12 @@ def date_columns(table: Table, settings: DataSettings) -> list[str]:
     parts = [next((name for name in table.rows if "".join(words(name)) in known), "") for known in DATE_PARTS.values()]
     if all(parts):
         return parts
-    leading = table.rows.iloc[:, :3]
-    if list(leading) == ["column 1", "column 2", "column 3"] and leading["column 1"].str.fullmatch(r"\d{4}").all():
-        return list(leading)
+    if parts[0] and (day := [name for name in table.rows if "".join(words(name)) in DAY_OF_YEAR]):
+        return [parts[0], day[0]]
+    nameless = [name for name in table.rows if name.startswith("column ")]
+    for at in range(len(nameless) - 3):
+        if table.rows[nameless[at]].str.fullmatch(r"(1[6-9]|2[01])\d\d").all():
+            return nameless[at : at + 3]
     serial = (name for name in table.rows if DATE_WORDS & set(words(name)) and _serial_days(table.rows[name]))
     return list(serial)[:1]
 
@@ -43,7 +46,10 @@ def row_times(table: Table, settings: DataSettings) -> pd.DataFrame:
     if len(dates) == 3:
         year, month, day = (table.rows[name].str.removesuffix(".0") for name in dates)
         return _with_clock(year + "-" + month + "-" + day, table, dates, "year-first")
-    if _serial_days(text):
+    if len(dates) == 2:
+        written = text + " " + table.rows[dates[1]]
+        text = pd.to_datetime(written, format="%Y %j", errors="coerce").astype("str").fillna(written)
+    elif _serial_days(text):
         text = (EXCEL_EPOCH + pd.to_timedelta(text.astype(float), unit="D").dt.round("s")).astype("str")
     return _with_clock(text, table, dates, settings.date_order)
 

@@ -1,5 +1,6 @@
 """A live forecast as a picture."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -7,14 +8,19 @@ from inflowcast.live.result import Forecast
 from inflowcast.report.style import INK, ORANGE, axis_label, date_axis, fan, panels
 
 
+def _past(forecast: Forecast, role: str) -> pd.Series:
+    """The record's readings, unless the forecast starts from a level other than the record's."""
+    past = forecast.recent.reindex(columns=[role])[role]
+    if role == "level" and forecast.levels and not np.isclose(past.iloc[-1], forecast.levels.start_level):
+        return pd.Series([forecast.levels.start_level], [forecast.issued])
+    return past
+
+
 def fan_chart(forecast: Forecast) -> Figure:
     tables = {"inflow": forecast.table} | ({"level": forecast.levels.level} if forecast.levels else {})
     figure, axes = panels(len(tables), height=0.8 + 2.8 * len(tables), sharex=True)
     for panel, (role, table) in zip(axes, tables.items(), strict=True):
-        if role in forecast.recent:
-            panel.plot(forecast.recent[role], ".-", color=INK, lw=1, label="Observed")
-        elif forecast.levels:
-            panel.plot(pd.Series([forecast.levels.start_level], [forecast.issued]), "o", color=INK, label="Today")
+        panel.plot(_past(forecast, role), ".-", color=INK, lw=1, label="Up to today")
         fan(panel, table, "Expected", inner=True)
         if role == "level" and forecast.levels and forecast.levels.threshold is not None:
             panel.axhline(forecast.levels.threshold, color=ORANGE, ls="--", label="Threshold")

@@ -10,7 +10,8 @@ from inflowcast.review.recorded import Recorded
 from inflowcast.scoring.difference import FEWEST_DAYS, Difference, skill_difference
 from inflowcast.skill import skill
 
-# Of the difference in mean skill between two seeds; benchmarks/review.py measures it.
+# Of the difference in mean skill between two seeds. benchmarks/review.py measures it on the sample, and this is
+# about twice that, to allow for other records.
 SEED_NOISE = 0.005
 
 

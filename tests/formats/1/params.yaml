@@ -20,7 +20,7 @@ split:
 models: [ann, rnn, gru, lstm, bilstm]
 epochs: [100, 300, 500]  # the short, medium and long budget; one number sets all three
 learning_rate: 1.0e-4
-rate_factor: {ann: 10, rnn: 1.5, gru: 3, lstm: 3, bilstm: 2}  # times learning_rate; 1 if not listed
+rate_factor: {ann: 10, rnn: 1.5, gru: 3, lstm: 3, bilstm: 1}  # times learning_rate; 1 if not listed
 decay: 1.0e-2  # rate at step n = learning_rate / (1 + decay * n)
 weight_decay: 12.0  # each step shrinks the weights by rate * weight_decay
 batch_size: 512
