@@ -21,7 +21,7 @@ def main() -> None:
             raise InputError(f"params.yaml: move {name} into {RAW}/, where DVC sees it change.")
 
     (PLAN / "start").mkdir(parents=True, exist_ok=True)
-    (PLAN / "checked").touch()
+    (PLAN / "checked").write_text("params.yaml is valid.\n")  # ingest waits for this
     budgets = dict(zip(BUDGETS, settings.epochs, strict=True))
     for budget, epochs in budgets.items():
         (PLAN / f"{budget}.txt").write_text(f"{epochs}\n")
