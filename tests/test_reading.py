@@ -167,6 +167,12 @@ def test_a_quantity_derived_from_a_role_does_not_take_it(read):
     assert list(read(header + rows("{day:%Y-%m-%d},{flow},{flow},{flow},{flow},{flow}")).days) == ["inflow"]
 
 
+def test_a_unit_setting_that_contradicts_the_file_is_refused(read):
+    assert read(PLAIN.replace("inflow", "inflow (ML)"), units={"inflow": "ML/day"}).units == {"inflow": "ML/day"}
+    with pytest.raises(InputError, match=r"inflow in cfs, but data\.units\.inflow says m3/s"):
+        read(PLAIN.replace("inflow", "inflow (cfs)"), units={"inflow": "m3/s"})
+
+
 def test_a_contradicted_or_absent_day_is_missing(read):
     record = read(PLAIN.replace("2019-01-07,974.0\n", "") + "2019-01-06,1\n")
     assert record.days["inflow"].isna().tolist() == [day in (1, 2) for day in range(40)]

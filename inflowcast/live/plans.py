@@ -48,8 +48,8 @@ def read_plan(plan: Plan, wanted: Wanted) -> np.ndarray:
         values = np.atleast_2d(np.asarray(plan, float))
     if not values.size or not np.isfinite(values).all() or (values < 0).any():
         raise InputError(f"The coming {wanted.role} must be numbers of zero or more.")
-    if len(values) > MOST_MEMBERS:
-        raise InputError(f"The ensemble has {len(values)} members, and the limit is {MOST_MEMBERS}.")
+    if len(values) > 1 and wanted.role != "rain":
+        raise InputError(f"The coming {wanted.role} must be one plan, and there are {len(values)}.")
     return values[:, : len(wanted.days)]
 
 
@@ -79,16 +79,14 @@ def _from_table(table: Table, wanted: Wanted) -> np.ndarray:
     values = value_columns(table, [*dates, time_column(table, dates) or "", *labels])
     names = [name for name in values if role_named(name) == wanted.role]
     names = names or [name for name in values if role_named(name) in (None, "flow")]
-    if not names or (len(names) > 1 and wanted.role != "rain"):
-        raise InputError(f"it needs one column named {wanted.role}, and has {quoted(list(table.rows))}.")
-    runs = (
-        [table.only(table.rows[labels[0]] == run) for run in table.rows[labels[0]].unique()[: MOST_MEMBERS + 1]]
-        if labels
-        else [table]
-    )
+    if not names:
+        raise InputError(f"it needs a column named {wanted.role}, and has {quoted(list(table.rows))}.")
+    label = table.rows[labels[0]] if labels else pd.Series("", table.rows.index)
+    if (count := label.nunique() * len(names)) > MOST_MEMBERS:
+        raise InputError(f"it has {count} members, and the limit is {MOST_MEMBERS}.")
 
     members = []
-    for run in runs:
+    for run in (table.only(label == member) for member in label.unique()):
         when = local_days(row_times(run, wanted.reading), wanted.reading) if dates else None
         for name in names:
             unit = stated_unit(run, name, wanted.role, values)

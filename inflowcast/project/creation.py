@@ -33,12 +33,9 @@ def create_project(folder: Path, data: Path | None, overrides: Mapping[str, Any]
     if data is None:
         files["data/fulda.LICENSE"] = (ROOT / "data/fulda.LICENSE").read_bytes()
     needed = {".git", ".dvc", "dvc.lock", "data", "models", "metrics", *(Path(name).parts[0] for name in files)}
-    if (
-        taken := [folder]
-        if folder.is_file()
-        else [folder / name for name in sorted(needed) if os.path.lexists(folder / name)]
-    ):
-        raise InputError(f"{taken[0]} already exists, and init never overwrites. Name a new folder.")
+    taken = [folder / name for name in sorted(needed) if os.path.lexists(folder / name)]
+    if taken or folder.is_file():
+        raise InputError(f"{[*taken, folder][0]} already exists, and init never overwrites. Name a new folder.")
     if not shutil.which("git"):
         raise InputError("A project needs git, which was not found. Install it, or use `inflowcast fit` instead.")
 

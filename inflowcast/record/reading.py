@@ -88,7 +88,8 @@ def _read_part(
     roles.refuse_several_stations(table, times, [*dates, *filter(roles.role_named, values), *chosen.values()])
     assigned, findings = roles.assign_roles(table, values, wanted, chosen)
     when = local_days(times, settings)
-    if repeated := table.rows[[name for names in assigned.values() for name in names]].join(times).duplicated().sum():
+    used = table.rows[[name for names in assigned.values() for name in names]]
+    if repeated := pd.concat([used, times], axis=1, ignore_index=True).duplicated().sum():
         findings.append(f"Repeated rows, merged: {repeated}.")
 
     days, units = {}, {}
@@ -97,7 +98,9 @@ def _read_part(
         unit = settings.units.get(role) or stated
         summary, daily_unit = daily_summary(role, unit)
         if stated and daily_unit != daily_summary(role, stated)[1]:
-            findings.append(f"The file gives the {role} in {stated}, but data.units.{role} says {unit}, which is used.")
+            raise InputError(
+                f"it gives the {role} in {stated}, but data.units.{role} says {unit}. Correct one of them."
+            )
         if daily_unit:
             units[role] = daily_unit
         numbers = sum(_measured(table, name, settings, findings) for name in names) / len(names)

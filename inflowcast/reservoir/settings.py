@@ -22,13 +22,14 @@ def _readable(amount: str) -> str:
     return amount
 
 
+Quantity = Literal["level", "storage", "flow"]
 Amount = Annotated[str, AfterValidator(_readable)]
 
 
 class ReservoirSettings(Section):
     curve: str | None = None
     spillway: str | None = None
-    units: dict[Literal["level", "storage", "flow"], Unit] = {}  # of those two tables, where they state none
+    units: dict[Quantity, Unit] = {}  # of those two tables, where they state none
     decimal: Literal[".", ","] | None = None  # likewise
     full_supply: Amount | None = None
     dead_storage: Amount | None = None

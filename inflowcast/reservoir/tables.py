@@ -10,7 +10,7 @@ from inflowcast.record.record import Record
 from inflowcast.record.roles import quoted
 from inflowcast.record.settings import DataSettings
 from inflowcast.record.table import Table
-from inflowcast.reservoir.settings import ReservoirSettings
+from inflowcast.reservoir.settings import Quantity, ReservoirSettings
 from inflowcast.reservoir.survey import Curve, Survey
 from inflowcast.units import kind_of
 
@@ -25,9 +25,10 @@ def survey_reservoir(record: Record, settings: ReservoirSettings, known: Survey 
     return Survey(storage=storage or Curve.fit(record.days, record.units), spillway=spillway)
 
 
-def _read_curve(path: str, quantity: str, settings: ReservoirSettings) -> Curve:
+def _read_curve(path: str, quantity: Quantity, settings: ReservoirSettings) -> Curve:
     with opened(path, DataSettings(decimal=settings.decimal)) as table:
-        (levels, level_unit), (values, value_unit) = (_column(table, name, settings) for name in ("level", quantity))
+        levels, level_unit = _column(table, "level", settings)
+        values, value_unit = _column(table, quantity, settings)
         points = pd.DataFrame({"level": levels, "value": values}).dropna().drop_duplicates().sort_values("level")
         if len(points) < 2:
             raise InputError(f"it needs at least two rows with a level and a {quantity}.")
@@ -40,7 +41,7 @@ def _read_curve(path: str, quantity: str, settings: ReservoirSettings) -> Curve:
     )
 
 
-def _column(table: Table, quantity: str, settings: ReservoirSettings) -> tuple[pd.Series, str]:
+def _column(table: Table, quantity: Quantity, settings: ReservoirSettings) -> tuple[pd.Series, str]:
     numeric = table.numeric_columns()
     by_unit = [name for name in numeric if name in table.units and kind_of(table.units[name]) == _KINDS[quantity]]
     by_name = [
@@ -49,7 +50,7 @@ def _column(table: Table, quantity: str, settings: ReservoirSettings) -> tuple[p
     if len(candidates := by_name or by_unit) != 1:
         raise InputError(f"it needs exactly one column named {quantity}, and has {quoted(numeric)}.")
     name = candidates[0]
-    unit = {str(key): unit for key, unit in settings.units.items()}.get(quantity) or table.units.get(name)
+    unit = table.units.get(name) or settings.units.get(quantity)
     if not unit or kind_of(unit) != _KINDS[quantity]:
         raise InputError(f"the unit of {name!r} is not known. Put it in the header, or set reservoir.units.{quantity}.")
     return read_numbers(table.rows, name, table.delimiter, settings.decimal)[0], unit
