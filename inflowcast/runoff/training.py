@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from inflowcast.networks.trainer import Trainer
 
 FEWEST_PAIRS = 50
+BLOCK = 4096
 
 
 def train_runoff(days: pd.DataFrame, periods: Periods, settings: RunoffSettings, seed: int) -> RunoffModel:
@@ -32,8 +33,19 @@ def train_runoff(days: pd.DataFrame, periods: Periods, settings: RunoffSettings,
     scalers = Scaler.fit(parts[0], "minmax"), Scaler.fit(parts[1], "minmax")
     inputs, targets = (scaler.scale(part).astype(np.float32) for scaler, part in zip(scalers, parts, strict=True))
     trainer, graph = runoff_trainer(settings, seed)
-    weights = trainer.train({"inputs": inputs, "targets": targets}, settings.epochs).weights
-    return RunoffModel(Described(settings=settings, scalers=scalers), filled(graph, weights))
+    trained = trainer.untrained
+    for rows in _blocks(len(pairs), settings.epochs, seed):
+        trained = trainer.train({"inputs": inputs[rows], "targets": targets[rows]}, trained.epochs + 1, trained)
+    return RunoffModel(Described(settings=settings, scalers=scalers), filled(graph, trained.weights))
+
+
+def _blocks(pairs: int, epochs: int, seed: int) -> np.ndarray:
+    """Every epoch's shuffled pairs end to end, in blocks of one size; the last is filled up from the start.
+
+    XLA compiles for each size of input and keeps the code for good, which would grow a fleet's workers.
+    """
+    order = np.random.default_rng(seed).permuted(np.tile(np.arange(pairs, dtype=np.int32), (epochs, 1)), axis=1)
+    return np.resize(order, (-(-order.size // BLOCK), BLOCK))
 
 
 @lru_cache(maxsize=4)
