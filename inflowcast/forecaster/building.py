@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,12 @@ def _repeatable() -> Iterator[None]:
         yield
 
 
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """Kept for good: each new thread would get a heap of its own, and a fleet's worker would grow with every site."""
+    return ThreadPoolExecutor(available_cores())
+
+
 def _case_weights(windows: Windows) -> np.ndarray:
     """An error in the root costs more at high flow."""
     size = np.abs(windows.today)
@@ -99,8 +106,7 @@ def _try_members(record: Record, encoding: Encoding, seed: int) -> Trial:
             outputs[block] = member.predict(windows.state[block].astype(float)).reshape(len(block), -1)
         return fit_member(name, windows.state, targets, weights, seed), encoding.decode(outputs, windows.today)
 
-    with ThreadPoolExecutor(available_cores()) as pool:
-        tried = dict(zip(MEMBERS, pool.map(fit_and_try, MEMBERS), strict=True))
+    tried = dict(zip(MEMBERS, _threads().map(fit_and_try, MEMBERS), strict=True))
     onnx = {name: export_member(name, member, windows.state) for name, (member, _) in tried.items()}
     return Trial(record, encoding, windows, onnx, {name: flows for name, (_, flows) in tried.items()})
 
