@@ -18,11 +18,12 @@ MOST_SHARDS = 8  # beyond this a shard's matrix products are too small to pay
 def start(*, shards: int | None = None) -> int:
     """Import TensorFlow, and return the number of shards to cut each batch into.
 
-    A shard on each core beats every core on each operation. Sums are rounded shard by shard, so a caller
-    whose results must not depend on the cores fixes `shards`.
+    A shard on each core beats every core on each operation. A caller that fits record after record fixes `shards`:
+    its results then do not depend on the cores, and its memory stays level.
     """
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # its matrix products are a tenth faster at these sizes
+    # oneDNN's matrix products are a tenth faster, but it keeps megabytes for each size of batch that it meets.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0" if shards else "1")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     _keep_buffers_on_heap()
     with _quick_and_quiet():
