@@ -32,6 +32,16 @@ def test_the_lags_of_a_day_need_only_the_stated_history_and_nothing_later(cut, g
     pd.testing.assert_frame_equal(feature_table(recent, FEATURES).tail(FEATURES.lags), expected, rtol=1e-12)
 
 
+def test_a_storm_is_forgotten_when_the_gauge_dies_after_it():
+    days = DAYS.copy()
+    days.loc[days.index[-15], "rain"] = 200
+    days.loc[days.index[-14:], "rain"] = np.nan
+    table, study = design(days)
+    windows = study.encoding.windows(table)
+    assert windows.state[-1, study.encoding.names.index("rain.mean_3")] == 0
+    assert windows.rainless.nonzero()[0].tolist() == list(range(len(windows) - 14, len(windows)))
+
+
 def test_no_window_bridges_a_long_gap():
     days = DAYS.copy()
     days.iloc[100:110] = np.nan

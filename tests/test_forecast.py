@@ -71,6 +71,12 @@ def test_a_few_missing_days_are_named_and_too_many_are_refused(model, dam):
         forecast(days, model)
 
 
+def test_the_ranges_still_hold_when_the_rain_gauge_is_dead(model, dam):
+    windows = model.manifest.encoding.windows(feature_table(dam.drop(columns="rain"), model.manifest.encoding.features))
+    days = hindcast(model, dam, windows.complete()[-440:], None)[0].query("lead == 1")
+    assert days["observed"].between(days["q10"], days["q90"]).mean() == pytest.approx(0.8, abs=0.07)
+
+
 def test_inputs_beyond_training_are_flagged(model, dam):
     assert not any("beyond" in note for note in forecast(dam, model).notes)
     flood = dam.assign(inflow=dam["inflow"].mask(dam.index == dam.index[-1], 5000))

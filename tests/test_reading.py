@@ -117,6 +117,8 @@ FORMS = {
     "codes that never change": ("x,PARAM,Date,Value\n" + rows("-86.1,1,{day:%Y/%m/%d},{flow}"), None),
     "a station, three date columns and no header": (rows("01013500 {day:%Y %m %d}   {flow} A"), None),
     "the day of the year": ("Year,DOY,Inflow\n" + rows("{day.year},{day:%j},{flow}"), None),
+    "decimal commas between spaces": ("Datum Zufluss\n" + rows("{day:%Y-%m-%d}  {flow}").replace(".", ","), None),
+    "a time before a comma": ("time,flow\n" + rows("{day:%Y-%m-%d} 0900,{flow}"), None),
     "quotes between spaces": ('"Date" "Mean flow"\n' + rows('"{day:%Y-%m-%d}" {flow}'), None),
     "month names between spaces": ("Date Flow (cfs)\n" + rows("{day:%d %b %Y} {flow}"), "cfs"),
     "Japanese dates": ("日付,流入量\n" + rows("{day.year}年{day.month}月{day.day}日,{flow}"), None),

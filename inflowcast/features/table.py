@@ -70,16 +70,19 @@ def _trend(root: pd.Series) -> dict[str, pd.Series]:
 
 
 def _rain(rain: pd.Series, flow_root: pd.Series) -> dict[str, pd.Series]:
+    # A gauge that dies after a storm must not leave the catchment soaked for good.
+    working = rain.notna().astype(float)
+    means = {span: _recent_mean(rain, span).where(_recent_mean(working, span) > 0.5) for span in (3, 10, 30, 90)}
     # Rain on a wet catchment runs off; high flow and recent rain both say that it is wet.
     on_flow = rain * flow_root
-    on_wet_ground = rain * _root(_recent_mean(rain, 30).shift())
+    on_wet_ground = rain * _root(means[30].shift())
     today = {"now": rain, "root": _root(rain), "on_flow": on_flow, "on_wet_ground": on_wet_ground}
     return {
         **today,
         **{f"{name}_1": column.shift(1) for name, column in today.items()},
         "now_2": rain.shift(2),
         "now_3": rain.shift(3),
-        **{f"mean_{span}": _recent_mean(rain, span) for span in (3, 10, 30, 90)},
+        **{f"mean_{span}": means[span] for span in means},
     }
 
 

@@ -29,6 +29,7 @@ class Windows:
     steps: np.ndarray  # (case, lag, step feature), scaled, oldest first
     state: np.ndarray  # (case, feature), scaled
     observed: np.ndarray  # (case, lead), NaN where unknown
+    rainless: np.ndarray  # (case,) whether any rain feature is unknown
 
     def __len__(self) -> int:
         return len(self.issued)
@@ -73,4 +74,5 @@ def make_windows(
         steps=steps[rows[:, None] + np.arange(1 - settings.lags, 1)],
         state=scaled.to_numpy(np.float32)[rows],
         observed=following(table["inflow"], issued, settings.horizon),
+        rainless=table.reindex(columns=scaled.filter(like="rain.").columns).isna().any(axis=1).to_numpy()[rows],
     )

@@ -2,25 +2,22 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from inflowcast.cores import available_cores
-from inflowcast.features.table import feature_table
+from inflowcast.features.table import signed_root
 from inflowcast.features.windows import Windows
-from inflowcast.forecaster.calibration import blocked_folds, fit_errors, fit_spread, shrunk_weights
+from inflowcast.forecaster.calibration import fit_errors, fit_spread, shrunk_weights, widening
 from inflowcast.forecaster.manifest import Manifest, Member, Site
-from inflowcast.forecaster.members import MEMBERS, export_member, fit_member
+from inflowcast.forecaster.members import MEMBERS
 from inflowcast.forecaster.model import Forecaster, blend, long_table
 from inflowcast.forecaster.rain_fitting import fit_rain_response
 from inflowcast.forecaster.storage import sha256
+from inflowcast.forecaster.trial import Trial, try_members
 from inflowcast.inference import SavedModel
 from inflowcast.record.record import Record
 from inflowcast.skill import ranked
@@ -30,38 +27,28 @@ from inflowcast.split.study import Study
 NETWORK_SHARE = 0.2  # of the blend, before the validation days have their say
 
 
-@dataclass(frozen=True)
-class Trial:
-    """The scikit-learn members, fitted to a record and cross-validated on it."""
-
-    record: Record
-    encoding: Encoding
-    windows: Windows
-    onnx: dict[str, bytes]
-    held_out: dict[str, np.ndarray]  # flows
-
-
 def build_forecaster(
     before_test: Record, study: Study, cells: Mapping[str, bytes], site: Site, *, networks: int, seed: int
 ) -> tuple[Forecaster, pd.DataFrame]:
     """The forecaster, and its out-of-sample forecasts of the validation days. `cells` are named model-budget."""
     with _repeatable():
-        trial = _try_members(before_test, study.encoding, seed)
-        validating = study.within("validation", trial.windows.issued)
-        validation = trial.windows[validating]
+        trial = try_members(before_test, study.encoding, seed)
+        windows, held_out = trial.held_out.windows, trial.held_out.flows
+        validating = study.within("validation", windows.issued)
+        validation = windows[validating]
         forecasts = _best_networks(cells, study.encoding, validation, networks)
 
         equal = np.full(len(MEMBERS), 1 / len(MEMBERS))
-        shares = shrunk_weights(list(trial.held_out.values()), trial.windows, equal)
+        shares = shrunk_weights(list(held_out.values()), windows, equal)
         weights = dict(zip(MEMBERS, shares, strict=True))
         if forecasts:  # they have seen every training day, so only the validation days can weigh them
-            others = np.average([flows[validating] for flows in trial.held_out.values()], axis=0, weights=shares)
+            others = np.average([flows[validating] for flows in held_out.values()], axis=0, weights=shares)
             prior = np.array([1 - NETWORK_SHARE, *[NETWORK_SHARE / len(forecasts)] * len(forecasts)])
             kept, *added = shrunk_weights([others, *forecasts.values()], validation, prior)
             weights = {name: kept * share for name, share in weights.items()} | dict(zip(forecasts, added, strict=True))
         forecaster = _assemble(trial, {name: cells[name] for name in forecasts}, weights, site, final=False)
 
-    forecasts |= {name: flows[validating] for name, flows in trial.held_out.items()}
+    forecasts |= {name: flows[validating] for name, flows in held_out.items()}
     centre = blend(map(forecasts.__getitem__, weights), weights.values())
     spread = forecaster.manifest.spread.of(study.encoding, validation, centre)
     expected = study.encoding.bounded(forecaster.manifest.errors.expected(centre, spread, np.zeros_like(centre)))
@@ -72,7 +59,7 @@ def refit_members(held_out: Manifest, record: Record, networks: dict[str, bytes]
     """The same members, weights and scaling, fitted to all of `record`."""
     weights = {member.name: member.weight for member in held_out.members}
     with _repeatable():
-        return _assemble(_try_members(record, held_out.encoding, seed), networks, weights, site, final=True)
+        return _assemble(try_members(record, held_out.encoding, seed), networks, weights, site, final=True)
 
 
 @contextmanager
@@ -80,35 +67,6 @@ def _repeatable() -> Iterator[None]:
     """One thread a sum, so that results do not depend on the cores. Members stop early on purpose."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         yield
-
-
-@cache
-def _threads() -> ThreadPoolExecutor:
-    """Kept for good: each new thread would get a heap of its own, and a fleet's worker would grow with every site."""
-    return ThreadPoolExecutor(available_cores())
-
-
-def _case_weights(windows: Windows) -> np.ndarray:
-    """An error in the root costs more at high flow."""
-    size = np.abs(windows.today)
-    weights = (size / (size.mean() or 1) + 0.3) ** 0.25
-    return weights / weights.mean()
-
-
-def _try_members(record: Record, encoding: Encoding, seed: int) -> Trial:
-    windows = encoding.windows(feature_table(record.days, encoding.features)).complete()
-    targets, weights = encoding.encode(windows), _case_weights(windows)
-
-    def fit_and_try(name: str) -> tuple[object, np.ndarray]:
-        outputs = np.empty(targets.shape)
-        for learn, block in blocked_folds(len(windows), encoding.features.horizon):
-            member = fit_member(name, windows.state[learn], targets[learn], weights[learn], seed)
-            outputs[block] = member.predict(windows.state[block].astype(float)).reshape(len(block), -1)
-        return fit_member(name, windows.state, targets, weights, seed), encoding.decode(outputs, windows.today)
-
-    tried = dict(zip(MEMBERS, _threads().map(fit_and_try, MEMBERS), strict=True))
-    onnx = {name: export_member(name, member, windows.state) for name, (member, _) in tried.items()}
-    return Trial(record, encoding, windows, onnx, {name: flows for name, (_, flows) in tried.items()})
 
 
 def _best_networks(
@@ -128,11 +86,11 @@ def _best_networks(
 def _assemble(
     trial: Trial, networks: dict[str, bytes], weights: Mapping[str, float], site: Site, *, final: bool
 ) -> Forecaster:
-    record, encoding, windows, onnx = trial.record, trial.encoding, trial.windows, trial.onnx | networks
-    shares = np.array([weights[name] for name in trial.held_out])
-    centre = blend(trial.held_out.values(), shares / shares.sum())
+    record, encoding, windows, onnx = trial.record, trial.encoding, trial.held_out.windows, trial.onnx | networks
+    centre, rainless = trial.held_out.centre(weights), trial.rainless.centre(weights)
     spread = fit_spread(encoding, windows, centre)
     sizes = spread.of(encoding, windows, centre)
+    observed, rainless_sizes = signed_root(windows.observed), spread.of(encoding, trial.rainless.windows, rainless)
     inputs = ["inflow", *(role for role in ("rain", "temperature") if f"{role}.now" in encoding.names)]
     seen = record.days[inputs].dropna(axis=1, how="all")
     manifest = Manifest(
@@ -152,6 +110,7 @@ def _assemble(
         encoding=encoding,
         spread=spread,
         errors=fit_errors(windows.observed, centre, sizes, np.zeros_like(centre)),
+        rainless_widening=widening((observed - centre) / sizes, (observed - rainless) / rainless_sizes),
         rain=fit_rain_response(encoding, record.days, windows, centre, sizes),
     )
     return Forecaster(manifest, onnx)

@@ -72,6 +72,13 @@ def fit_errors(observed: np.ndarray, centre: np.ndarray, spread: np.ndarray, ris
     )
 
 
+def widening(usual: np.ndarray, harder: np.ndarray) -> list[float]:
+    """For each lead, the factor by which the 10-90% range of the usual errors must grow to hold 80% of the harder."""
+    low, high = np.quantile(usual, [0.1, 0.9], axis=0)
+    needed = np.abs(harder) / np.maximum(np.where(harder < 0, -low, high), 1e-9)
+    return np.clip(np.quantile(needed, 0.8, axis=0), 1, WILDEST).tolist()
+
+
 def representatives(vectors: np.ndarray, count: int) -> np.ndarray:
     """Vectors at even steps of their totals, so that the totals keep their quantiles and nothing is random."""
     by_total = np.argsort(vectors.sum(axis=1), kind="stable")

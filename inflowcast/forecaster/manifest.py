@@ -56,4 +56,5 @@ class Manifest(Section):
     encoding: Encoding
     spread: Spread
     errors: Errors
+    rainless_widening: list[float] = [1.0]  # (lead,) of the ranges, on days when the rain gauge is silent
     rain: RainResponse | None

@@ -70,5 +70,6 @@ class Forecaster:
             assert manifest.rain
             errors, (centre, rise) = manifest.rain.errors, manifest.rain.apply(encoding, windows, centre, rain)
         leads = np.arange(1, centre.shape[1] + 1)
-        traces = errors.traces(centre, spread, rise, np.sqrt(1 + days_stale / leads)) if with_traces else np.empty(0)
+        widen = np.sqrt(1 + days_stale / leads) * np.where(windows.rainless[:, None], manifest.rainless_widening, 1)
+        traces = errors.traces(centre, spread, rise, widen) if with_traces else np.empty(0)
         return Outlook(encoding.bounded(errors.expected(centre, spread, rise)), encoding.bounded(traces))

@@ -17,7 +17,7 @@ from inflowcast.record.reading import Source, daily_summary, opened
 from inflowcast.record.roles import quoted, stated_unit, value_columns
 from inflowcast.record.settings import DataSettings
 from inflowcast.record.table import Table
-from inflowcast.record.timing import date_columns, row_times, time_column
+from inflowcast.record.timing import Timing
 from inflowcast.reservoir.settings import split_amount
 from inflowcast.units import convert
 
@@ -74,9 +74,9 @@ def _in_unit(values: np.ndarray | float, unit: str | None, wanted: Wanted) -> np
 
 
 def _from_table(table: Table, wanted: Wanted) -> np.ndarray:
-    dates = date_columns(table, wanted.reading)
+    timing = Timing.of(table, wanted.reading)
     labels = [name for name in table.rows if set(words(name)) <= _MEMBER_WORDS | {"id", "no"}]
-    values = value_columns(table, [*dates, time_column(table, dates) or "", *labels])
+    values = value_columns(table, [*timing.columns, *labels])
     names = [name for name in values if role_named(name) == wanted.role]
     names = names or [name for name in values if role_named(name) in (None, "flow")]
     if not names:
@@ -87,7 +87,7 @@ def _from_table(table: Table, wanted: Wanted) -> np.ndarray:
 
     members = []
     for run in (table.only(label == member) for member in label.unique()):
-        when = local_days(row_times(run, wanted.reading), wanted.reading) if dates else None
+        when = local_days(timing.times(run.rows), wanted.reading) if timing.dates else None
         for name in names:
             unit = stated_unit(run, name, wanted.role, values)
             numbers = read_numbers(run.rows, name, run.delimiter, wanted.reading.decimal)[0]

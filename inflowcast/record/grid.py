@@ -20,6 +20,9 @@ PARQUET = (".parquet", ".pq")
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".rdb", *WORKBOOKS, *PARQUET)
 # Between spaces, a cell keeps its quotes, its month's name, and any clock time or bracketed unit after it.
 _SPACED_CELL = re.compile(r'"[^"]*"|(?:\d\d? [A-Za-z]{3,9} \d{4}\b|\S+)(?:\s+(?:[(\[]|\d\d?:\d\d)\S*)*')
+_SPACED_WITH_DECIMAL_COMMAS = re.compile(
+    r"(?: *\d+[-/.]\d+[-/.]\d+(?: +(?:-?(?:0|[1-9]\d*),\d+|[^,\s]+))*+ *(?:\n|$))++"
+)
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
@@ -102,6 +105,8 @@ def _text_grid(raw: bytes) -> Grid:
     sample = "\n".join(filled[len(filled) // 2 :][:30])
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|") if sample else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else " "
+    if delimiter == "," and _SPACED_WITH_DECIMAL_COMMAS.fullmatch(sample):
+        delimiter = " "
     if delimiter == " ":
         rows = [[cell.strip('"') for cell in _SPACED_CELL.findall(line)] for line in lines]
     else:

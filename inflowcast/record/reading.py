@@ -15,7 +15,7 @@ from inflowcast.record.numbers import missing_codes, read_numbers
 from inflowcast.record.record import Record
 from inflowcast.record.settings import MEASURED, DataSettings
 from inflowcast.record.table import Table, find_table
-from inflowcast.record.timing import date_columns, row_times, time_column
+from inflowcast.record.timing import Timing
 from inflowcast.units import kind_of
 
 Source: TypeAlias = Path | str | pd.DataFrame
@@ -78,8 +78,9 @@ def read_record(source: Source, settings: DataSettings, usual_columns: Mapping[s
 def _read_part(
     table: Table, wanted: Collection[str], settings: DataSettings, usual_columns: Mapping[str, str] | None
 ) -> Record:
-    times, dates = row_times(table, settings), date_columns(table, settings)
-    values = roles.without_constants(table, roles.value_columns(table, [*dates, time_column(table, dates) or ""]))
+    timing = Timing.of(table, settings)
+    times, dates = timing.times(table.rows), timing.dates
+    values = roles.without_constants(table, roles.value_columns(table, timing.columns))
     named = {role: settings.columns.get(role) or (usual_columns or {}).get(role) for role in wanted}
     chosen: dict[str, str] = {}
     for role, name in named.items():

@@ -1,5 +1,8 @@
 """When each row of a table was read: from one date column, or from year, month and day, and any time column."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import pandas as pd
 
 from inflowcast.errors import InputError
@@ -11,8 +14,48 @@ from inflowcast.record.table import Table
 EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 
 
-def date_columns(table: Table, settings: DataSettings) -> list[str]:
-    """The columns that hold the date, or none."""
+@dataclass(frozen=True)
+class Timing:
+    dates: list[str]  # the columns that hold the date, or none
+    clock: str | None
+    order: str | None
+
+    @classmethod
+    def of(cls, table: Table, settings: DataSettings) -> Self:
+        dates = _date_columns(table, settings)
+        return cls(dates, _time_column(table, dates), "year-first" if len(dates) == 3 else settings.date_order)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.dates, self.clock] if self.clock else self.dates
+
+    def times(self, rows: pd.DataFrame) -> pd.DataFrame:
+        text = self._written_dates(rows)
+        if self.clock:
+            clock = rows[self.clock]
+            if clock.str.fullmatch(r"\d+").all():
+                clock = clock + ":00" if clock.str.len().max() <= 2 else clock.str.zfill(4)
+            text = text.str.replace(r"[ T]\d\d?:\d\d.*", "", regex=True) + " " + clock
+        return read_times(text, self.order)
+
+    def _written_dates(self, rows: pd.DataFrame) -> pd.Series:
+        match [rows[name] for name in self.dates]:
+            case [year, month, day]:
+                return (year + "-" + month + "-" + day).str.replace(r"\.0\b", "", regex=True)
+            case [year, day]:
+                written = year + " " + day
+                return pd.to_datetime(written, format="%Y %j", errors="coerce").astype("str").fillna(written)
+            case [text] if _serial_days(text):
+                return (EXCEL_EPOCH + pd.to_timedelta(text.astype(float), unit="D").dt.round("s")).astype("str")
+            case [text]:
+                return text
+        raise InputError(
+            f"no dates were found among {', '.join(map(repr, rows))}. Each row needs a full date such as "
+            "2020-01-31, or year, month and day columns; monthly and weekly data cannot be used."
+        )
+
+
+def _date_columns(table: Table, settings: DataSettings) -> list[str]:
     if (named := settings.columns.get("date")) and (column := table.column(named)):
         return [column]
     if table.date_column:
@@ -30,37 +73,9 @@ def date_columns(table: Table, settings: DataSettings) -> list[str]:
     return list(serial)[:1]
 
 
-def time_column(table: Table, dates: list[str]) -> str | None:
+def _time_column(table: Table, dates: list[str]) -> str | None:
     named = (name for name in table.rows if name not in dates and TIME_WORDS & set(words(name)[:1]))
     return next((name for name in named if table.rows[name].str.fullmatch(r"\d\d?(:?\d\d.{0,12})?").all()), None)
-
-
-def row_times(table: Table, settings: DataSettings) -> pd.DataFrame:
-    dates = date_columns(table, settings)
-    if not dates:
-        raise InputError(
-            f"no dates were found among {', '.join(map(repr, table.rows))}. Each row needs a full date such as "
-            "2020-01-31, or year, month and day columns; monthly and weekly data cannot be used."
-        )
-    text = table.rows[dates[0]]
-    if len(dates) == 3:
-        year, month, day = (table.rows[name].str.removesuffix(".0") for name in dates)
-        return _with_clock(year + "-" + month + "-" + day, table, dates, "year-first")
-    if len(dates) == 2:
-        written = text + " " + table.rows[dates[1]]
-        text = pd.to_datetime(written, format="%Y %j", errors="coerce").astype("str").fillna(written)
-    elif _serial_days(text):
-        text = (EXCEL_EPOCH + pd.to_timedelta(text.astype(float), unit="D").dt.round("s")).astype("str")
-    return _with_clock(text, table, dates, settings.date_order)
-
-
-def _with_clock(text: pd.Series, table: Table, dates: list[str], order: str | None) -> pd.DataFrame:
-    if name := time_column(table, dates):
-        clock = table.rows[name]
-        if clock.str.fullmatch(r"\d+").all():
-            clock = clock + ":00" if clock.str.len().max() <= 2 else clock.str.zfill(4)
-        text = text.str.replace(r"[ T]\d\d?:\d\d.*", "", regex=True) + " " + clock
-    return read_times(text, order)
 
 
 def _serial_days(cells: pd.Series) -> bool:
