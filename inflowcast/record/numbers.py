@@ -8,6 +8,7 @@ from inflowcast.errors import InputError
 _GROUPING = "[ '\u2019\u00a0\u202f\u2009]"
 # It may stand in brackets (negative), after "<" (below detection), or before a mark for an estimate.
 NUMBER = rf"[(<']?[-+−–]?[.,]?\d(?:[\d.,]|{_GROUPING}\d\d\d)*(?:[eE][-+]?\d+)?\)?(?: ?[*eEAPr])?"
+_PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _OTHER = {".": ",", ",": "."}
 
 
@@ -15,12 +16,11 @@ def read_numbers(
     rows: pd.DataFrame, name: str, delimiter: str | None, decimal: str | None = None
 ) -> tuple[pd.Series, pd.Series]:
     """The column's numbers, with NaN for each cell that holds none; and the text of those cells."""
-    figures = _figures(rows[name])
-    mark = decimal or _decimal_mark(figures, rows, name, delimiter)
-    plain = figures.str.replace(_OTHER[mark], "", regex=False).str.replace(mark, ".", regex=False)
-    grouped_well = ~figures.str.contains(rf"[{_OTHER[mark]}](?:\d{{0,2}}|\d{{4,}})(?:\D|$)")
-    numbers = plain[grouped_well & plain.str.fullmatch(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")].astype(float)
-    numbers = numbers[np.isfinite(numbers)]
+    plain = rows[name][rows[name] != ""]
+    if decimal == "," or delimiter not in (None, ",") or not plain.str.fullmatch(_PLAIN).all():
+        figures = _figures(plain)
+        plain = _with_point(figures, decimal or _decimal_mark(figures, rows, name, delimiter))
+    numbers = plain.astype(float).loc[np.isfinite]
     unread = rows[name].drop(numbers.index)
     garbled = unread[unread.str.contains(r"\d")]
     if len(garbled) > len(numbers) / 10:
@@ -42,6 +42,13 @@ def _figures(cells: pd.Series) -> pd.Series:
     figures = cells[cells.str.fullmatch(NUMBER)]
     figures = figures.str.replace(rf"{_GROUPING}|^<|[*eEAPr]$", "", regex=True)
     return figures.str.replace(r"^\((.*)\)$|^[−–](.*)$", r"-\1\2", regex=True)
+
+
+def _with_point(figures: pd.Series, mark: str) -> pd.Series:
+    """The figures that make sense with this decimal mark, as Python writes them."""
+    plain = figures.str.replace(_OTHER[mark], "", regex=False).str.replace(mark, ".", regex=False)
+    grouped_well = ~figures.str.contains(rf"[{_OTHER[mark]}](?:\d{{0,2}}|\d{{4,}})(?:\D|$)")
+    return plain[grouped_well & plain.str.fullmatch(_PLAIN)]
 
 
 def _proofs(figures: pd.Series) -> dict[str, pd.Series]:
