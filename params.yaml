@@ -1,4 +1,5 @@
-# Every key is described in docs/parameters.md. Try a change with: dvc exp run -S key=value
+# Every key is described in inflowcast's docs/parameters.md. Try a change with: dvc exp run -S key=value
+# Put no comment after a list: DVC would rewrite it as broken YAML.
 
 data:
   path: data/raw/fulda.csv
@@ -8,7 +9,7 @@ data:
 features:
   lags: 7
   horizon: 7
-  extras: [trend, rain, temperature, season]  # beside the lagged inflow, where the record has them
+  extras: [trend, rain, temperature, season]
   transform: root  # or none
   target: change  # from today; or value
 
@@ -17,8 +18,9 @@ split:
   validation: 0.15  # the last share of the rest, or a first day
   scaling: standard  # or minmax
 
+# Each model trains to a short, a medium and a long budget of epochs; one number sets all three.
 models: [ann, rnn, gru, lstm, bilstm]
-epochs: [100, 300, 500]  # the short, medium and long budget; one number sets all three
+epochs: [100, 300, 500]
 learning_rate: 1.0e-4
 rate_factor: {ann: 10, rnn: 1.5, gru: 3, lstm: 3, bilstm: 1}  # times learning_rate; 1 if not listed
 decay: 1.0e-2  # rate at step n = learning_rate / (1 + decay * n)
@@ -32,15 +34,15 @@ forecaster:
   networks: 2  # at most so many of the matrix's architectures join the blend
   final: false  # true: refit the delivered forecaster on every day, for operations
 
-runoff:  # the small rainfall-runoff network
-  inputs: [rain, rain_1, rain_2, inflow, inflow_1]  # _1 is the day before
+runoff:  # the small rainfall-runoff network; _1 is the day before
+  inputs: [rain, rain_1, rain_2, inflow, inflow_1]
   target: inflow  # or level
   hidden: 5
   activation: sigmoid
   learning_rate: 0.5
   epochs: 300
 
-reservoir:  # for levels; see docs/forecasting.md
+reservoir:  # for levels
   curve: null  # a level-storage table in data/raw/; without one, it is fitted to the record
   spillway: null  # a table of level and flow
   full_supply: null  # a level or a volume, such as 1067 ft

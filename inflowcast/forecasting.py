@@ -63,7 +63,7 @@ def forecast(
     reading = manifest.site.data.model_copy(update=given.data.model_dump(exclude_unset=True) | {"columns": {}})
     falls = None if rain is None else read_plan(rain, Wanted("rain", observed.units.get("rain"), coming, reading))
     outlook, rain_notes = inflow_outlook(forecaster, table, falls)
-    notes = caveats(observed.days, manifest) + rain_notes
+    notes = caveats(observed, manifest) + rain_notes
 
     asked, levels, units = Questions(level, storage, threshold, risk), None, observed.units
     required = asked != Questions() or release is not None or bool(given.reservoir.model_fields_set)
@@ -89,7 +89,7 @@ def forecast(
         levels=levels,
         units=units | {"volume": volume_unit},
         notes=notes,
-        recent=observed.days.tail(4 * features.horizon),
+        recent=observed.days.tail(max(4 * features.horizon, 14)),
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from inflowcast.errors import InputError
 from inflowcast.features.settings import FeatureSettings
 from inflowcast.forecaster.settings import ForecasterSettings
 from inflowcast.networks.matrix import MatrixSettings
@@ -28,14 +27,21 @@ class Settings(NetworkSettings, MatrixSettings):
         """The inputs beside the record itself."""
         return [*self.data.weather, *filter(None, (self.reservoir.curve, self.reservoir.spillway))]
 
+    def bare_names(self) -> dict[str, str]:
+        """For each input's path, the record's first, a name that it can have in one folder with the others."""
+        names: dict[str, str] = {}
+        for path in dict.fromkeys([self.data.path, *self.further_files()]):
+            name = Path(path).name
+            while name.casefold() in map(str.casefold, names.values()):
+                name = f"other-{name}"
+            names[path] = name
+        return names
+
     def with_files_in(self, folder: str) -> Self:
-        """The same settings, for input files that have all been put into one folder."""
-        names = [Path(path).name for path in (self.data.path, *self.further_files())]
-        if len(set(names)) < len(names):
-            raise InputError(f"Two of the input files {', '.join(names)} have the same name. Rename one.")
+        """The same settings, for input files that have been put into one folder under their bare names."""
 
         def moved(path: str | None) -> str | None:
-            return path and Path(folder, Path(path).name).as_posix()
+            return path and Path(folder, self.bare_names()[path]).as_posix()
 
         data = {"path": moved(self.data.path), "weather": tuple(map(moved, self.data.weather))}
         tables = {"curve": moved(self.reservoir.curve), "spillway": moved(self.reservoir.spillway)}

@@ -27,7 +27,7 @@ UNITS: dict[str, tuple[Kind, str, str]] = {
     "TAF": ("volume", "43560e3*ft**3", rf"taf|(k|1,?000|thousand){_ACRE_FOOT}"),
     "Mcft": ("volume", "1e6*ft**3", r"mcft"),
     "TMC": ("volume", "1e9*ft**3", r"tmc(ft)?"),
-    "m": ("length", "m", r"(m|met(er|re)s?)(asl|amsl|ahd|aod)?"),
+    "m": ("length", "m", r"(m|met(er|re)s?)(asl|a?msl|ahd|aod|ü?nh?n|ü[ma]|snm|ngf)?"),
     "ft": ("length", "ft", r"(ft|feet|foot)(asl|a?msl)?"),
     "cm": ("length", "cm", r"cm"),
     "mm": ("length", "mm", r"mm|millimet(er|re)s?"),

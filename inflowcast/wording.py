@@ -11,6 +11,12 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value:,.{min(max(places, 0), 6)}f}"
 
 
+def brief(value: float, digits: int = 4) -> str:
+    """The same without trailing zeros or grouping, for a sentence or a list."""
+    text = number(value, digits).replace(",", "")
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 def score(value: float, places: int = 2) -> str:
     return f"{round(value, places) + 0.0:.{places}f}" if math.isfinite(value) else "–"
 

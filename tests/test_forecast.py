@@ -115,6 +115,21 @@ def test_an_ensemble_pools_its_members_traces(model, dam, layout):
     np.testing.assert_allclose(forecast(dam, model, rain=table).traces, np.vstack(alone), rtol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "names", [("Precip (mm)", "Precip probability"), ("QPF", "PoP"), ("rain", "rain_hours"), ("mm", "Chance of rain")]
+)
+def test_only_amounts_of_rain_count_as_rain(model, dam, names):
+    table = pd.DataFrame([[2, 40], [1, 30]], pd.date_range("2021-01-01", periods=2), names)
+    assert "this rain falls: 2, 1 mm." in forecast(dam.tail(100), model, rain=table).notes[0]
+
+
+def test_a_row_with_a_mistyped_date_and_another_sites_file_are_noted(model, dam):
+    days = pd.concat([dam, dam.tail(1).set_axis(pd.to_datetime(["2020-01-01"]))]).rename(columns={"inflow": "Q"})
+    notes = " ".join(forecast(days, model).notes)
+    assert "Two different inflow values for one time, so counted as missing: 2020-01-01." in notes
+    assert "read from 'Q', and was fitted on 'inflow'" in notes
+
+
 LIMITS = {"reservoir.full_supply": "143 m", "reservoir.max_release": 200}
 
 
@@ -153,6 +168,9 @@ def test_todays_release_goes_on_by_default(model, dam):
         ({"level": "3 cfs"}, "cannot be turned into m"),
         ({"release": "1,500"}, "one number or several days"),
         ({"rain": "1,5; 2,5"}, "one number or several days"),
+        ({"rain": pd.DataFrame({"temperature": [3, 4], "uv": [30, 20]})}, "needs a column named rain"),
+        ({"rain": pd.DataFrame({"wind": [30, 20]})}, "needs a column named rain"),
+        ({"level": 141, "storage": 100}, "only one of --level and --storage"),
         ({"rain": "3,-1"}, "zero or more"),
         ({"rain": "nothing.csv"}, "no such file"),
         ({"rain": pd.Series([1.0], pd.to_datetime(["2021-01-02"]))}, "no rain for 2021-01-01"),

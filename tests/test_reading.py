@@ -255,6 +255,33 @@ def test_weather_joins_by_date(read, tmp_path):
     np.testing.assert_array_equal(record.days["rain"].head(3), [np.nan, 6.5, 7.5])
 
 
+def test_weather_that_lies_in_the_future_is_pointed_to_the_rain_option(read, tmp_path):
+    (tmp_path / "coming.csv").write_text("date,rain\n2019-02-14,5\n2019-02-15,9\n")
+    with pytest.raises(InputError, match=r"coming\.csv: it starts after .* --rain"):
+        read(PLAIN, weather=str(tmp_path / "coming.csv"))
+
+
+def test_rain_that_is_written_on_wet_days_only(read):
+    text = pd.DataFrame({"inflow": FLOWS, "rain": (["2.5", "", "T", ""] * 10)}, DAYS).to_csv()
+    with pytest.raises(InputError, match=r"'rain' is never 0.*Set data\.blank_rain"):
+        read(text)
+    assert read(text, blank_rain="dry").days["rain"].tolist() == [2.5, 0, 0, 0] * 10
+    np.testing.assert_array_equal(read(text, blank_rain="missing").days["rain"], [2.5, np.nan, 0, np.nan] * 10)
+    gappy = text.replace(",T", ",-999").replace("2019-01-06,997.25,\n", "")
+    np.testing.assert_array_equal(read(gappy, blank_rain="dry").days["rain"].head(4), [2.5, 0, np.nan, 0])
+    assert read(text.replace(",T", ",0.0")).days["rain"].isna().sum() == 20
+
+
+def test_a_named_rain_column_may_be_empty(read):
+    record = read("date,inflow,rain\n" + rows("{day:%Y-%m-%d},{flow},"), columns={"rain": "rain"})
+    assert "The rain column has no values on the record's days." in record.findings
+
+
+def test_columns_without_a_role_are_named(read):
+    record = read("Datum,Zufluss,Stauhöhe [m ü. NN],Trübung\n" + rows("{day:%d.%m.%Y},{flow},{flow},{flow}"))
+    assert (record.units, record.unused) == ({"level": "m"}, ["Trübung"])
+
+
 def hourly(start):
     times = pd.date_range(start, periods=24 * 4, freq="h", tz="Europe/Berlin", name="time")
     return pd.DataFrame({"inflow": 10.0 + times.hour % 2, "rain": 1.0, "level": times.hour + 0.5}, times)

@@ -1,8 +1,13 @@
-import pytest
+import shutil
+from pathlib import Path
 
+import pytest
+from dvc.utils.hydra import apply_overrides
+
+from benchmarks.scratch import ROOT
 from inflowcast.cli.options import gather
 from inflowcast.errors import InputError
-from inflowcast.params import parse_yaml
+from inflowcast.params import parse_yaml, read_params
 from inflowcast.settings import quick_settings
 
 
@@ -42,6 +47,19 @@ def test_a_column_name_stays_text(name):
 
 def test_codes_in_params_yaml_are_not_read_as_other_numbers():
     assert parse_yaml("[51605_00060_00003, 03335000, 12]") == ["51605_00060_00003", "03335000", 12]
+
+
+def test_params_yaml_survives_being_rewritten_by_dvc(tmp_path):
+    path = Path(shutil.copy(ROOT / "params.yaml", tmp_path))
+    for override in ("seed=2", "features.extras=[]", "runoff.inputs=[rain]", "epochs=500", "models=[ann]", "seed=3"):
+        apply_overrides(path, [override])
+    assert quick_settings(read_params(path)).features.extras == ()
+
+
+def test_inputs_of_one_name_can_share_a_folder():
+    paths = {"data.path": "north.csv", "reservoir.curve": "tables/North.csv", "reservoir.spillway": "tables/North.csv"}
+    moved = quick_settings(paths).with_files_in("raw")
+    assert [moved.data.path, *moved.further_files()] == ["raw/north.csv", *["raw/other-North.csv"] * 2]
 
 
 def test_one_rate_factor_leaves_the_others():

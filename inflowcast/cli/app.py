@@ -11,7 +11,6 @@ from inflowcast.cli.options import Params, Sets, Weather, gather
 from inflowcast.errors import InputError
 
 app = typer.Typer(
-    help="Forecast a reservoir's daily inflow and level.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -19,17 +18,33 @@ app = typer.Typer(
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from inflowcast.version import describe_version
+
+        print(describe_version())
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Forecast a reservoir's daily inflow and level."""
+
+
 @app.command()
 def inspect(
     file: Path,
     sets: Sets = None,
     weather: Weather = None,
+    params: Params = None,
     json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how a file is read, and what is wrong with it."""
     from inflowcast.cli.inspection import print_inspection
 
-    print_inspection(file, gather(sets, weather), as_data=json)
+    print_inspection(file, gather(sets, weather, params), as_data=json)
 
 
 @app.command()
@@ -88,11 +103,12 @@ def init(
     data: Annotated[Path | None, Option(help="Your record. Without it, the project gets the sample.")] = None,
     sets: Sets = None,
     weather: Weather = None,
+    params: Params = None,
 ) -> None:
     """Make a git and DVC project for your own reservoir."""
     from inflowcast.project.creation import create_project
 
-    print(create_project(folder, data, gather(sets, weather)))
+    print(create_project(folder, data, gather(sets, weather, params)))
 
 
 @app.command()
@@ -121,7 +137,11 @@ def fleet(
     """Fit every record in a folder, on Dask."""
     from inflowcast.cli.printing import print_fleet
     from inflowcast.fleet.running import fit_fleet
+    from inflowcast.fleet.sites import unclaimed_settings
 
+    for path in unclaimed_settings(folder):
+        if not (params and path.resolve() == params.resolve()):
+            print(f"Note: {path} is not used, as no record has its name.")
     sites = fit_fleet(folder, out, gather(sets, params=params), scheduler=scheduler, workers=workers, progress=True)
     print_fleet(sites, out)
     raise typer.Exit(2 if (sites["problem"] != "").any() else 0)

@@ -7,7 +7,7 @@ import pandas as pd
 from inflowcast.cli.terminal import print_notes, print_table
 from inflowcast.live.levels import LevelForecast
 from inflowcast.live.result import Forecast
-from inflowcast.wording import chance, number, score
+from inflowcast.wording import brief, chance, number, score
 
 _SHOWN = {
     "forecast": "Expected",
@@ -34,7 +34,8 @@ def _amounts(figures: Mapping[str, float], unit: str) -> str:
 def print_forecast(forecast: Forecast) -> None:
     age, horizon = forecast.age_days, len(forecast.table)
     dated = f"{age:,} day{'s' * (age != 1)} old" if age >= 0 else f"dated {-age:,} days in the future: check the dates"
-    print(f"Forecast issued on {forecast.issued:%Y-%m-%d}. The last inflow reading is {dated}.")
+    last = f"{brief(forecast.recent['inflow'].dropna().iloc[-1])} {forecast.units.get('inflow', '')}".strip()
+    print(f"Forecast issued on {forecast.issued:%Y-%m-%d}. The last inflow reading, {last}, is {dated}.")
     _print_days(_titled("inflow", forecast.units), forecast.table, number)
     print(f"Volume over {horizon} day{'s' * (horizon != 1)}: {_amounts(forecast.volume, forecast.units['volume'])}")
     if forecast.levels:
@@ -47,7 +48,7 @@ def _print_levels(levels: LevelForecast, units: Mapping[str, str]) -> None:
         return f"{score(level)} {units.get('level', '')}".strip()
 
     plan = levels.release[:1] if len(set(levels.release)) == 1 else levels.release
-    releases = " then ".join(map(number, plan))
+    releases = ", ".join(map(brief, plan))
     print(f"\nFrom a level of {height(levels.start_level)}, releasing {releases} {units['outflow']}:")
     _print_days(_titled("level", units), levels.level, score)
     _print_days(_titled("storage", units), levels.storage, lambda volume: number(volume, 4))

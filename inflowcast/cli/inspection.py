@@ -7,6 +7,7 @@ from typing import Any
 from inflowcast.cli.terminal import print_notes, print_table
 from inflowcast.record.reading import read_record
 from inflowcast.record.record import Record
+from inflowcast.record.roles import quoted
 from inflowcast.settings import quick_settings
 from inflowcast.wording import number
 
@@ -28,7 +29,8 @@ def print_inspection(file: Path, settings: dict[str, Any], *, as_data: bool) -> 
     record = read_record(file, quick_settings(settings).data)
     roles = {role: describe(record, role) for role in record.days}
     if as_data:
-        print(json.dumps({"date": {"column": record.columns["date"]}, **roles, "findings": record.findings}, indent=2))
+        rest = {"unused": record.unused, "findings": record.findings}
+        print(json.dumps({"date": {"column": record.columns["date"]}, **roles, **rest}, indent=2))
         return
     print(f"{file}: {len(record.days):,} days, dated by {record.columns['date']!r}.")
     print_table(
@@ -39,6 +41,8 @@ def print_inspection(file: Path, settings: dict[str, Any], *, as_data: bool) -> 
             for role, own in roles.items()
         ),
     )
+    if record.unused:
+        print(f"Not used: {quoted(record.unused)}. To use one, name it like this: -S data.columns.level=NAME")
     print_notes(record.findings)
     if unknown := [role for role in roles if role not in record.units]:
         print(f"Levels need units, and charts show them. Name one like this: -S data.units.{unknown[0]}=UNIT")

@@ -96,3 +96,5 @@ def forecast_fleet(
         raise InputError(
             "Some sites have no forecast.\n" + "\n".join(f"{site}: {why}" for site, why in problems.items())
         )
+    if outputs.level and not levels:
+        raise InputError("No site has a level forecast for --level-out. A record needs storage or level, and outflow.")

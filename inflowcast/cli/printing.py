@@ -22,9 +22,13 @@ def print_fit(fit: "Fit", record: Path, out: Path) -> None:
             ["Inside the 10-90% range", *fit.by_lead["coverage"].map(percent)],
         ],
     )
-    print(f"These scores are from {fit.hindcast['issued'].nunique():,} test days.", end=" ")
-    refitted = "They are the held-out model's; the saved forecaster was then refitted on every day."
-    print(refitted if fit.forecaster.manifest.final else "For operations, add --final to learn from those days too.")
+    print(f"These scores are from {fit.hindcast['issued'].nunique():,} test days.")
+    if weak := ", ".join(map(str, fit.by_lead.index[fit.by_lead["skill"] < 0])):
+        print(f"Warning: on day {weak}, it did worse than assuming that nothing changes. Fit a longer record first.")
+    if fit.forecaster.manifest.final:
+        print("They are the held-out model's; the saved forecaster was then refitted on every day.")
+    elif not weak:
+        print("For operations, add --final to learn from those days too.")
     print(f"Report: {out / 'report.html'}")
     print(f"Next: {shlex.join(['inflowcast', 'forecast', str(record), '--model', str(out)])}")
 

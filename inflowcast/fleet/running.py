@@ -45,13 +45,17 @@ def fit_fleet(
             problems[name] = str(error)
     if due:
         with _client(scheduler, workers or min(available_cores(), len(due))) as client:
+            console = Console(stderr=True, markup=False, emoji=False, highlight=False, quiet=not progress)
+            if not client.nthreads():
+                console.print(f"Waiting for a worker to join {scheduler}.")
             results = _as_they_finish(client, due)
-            for name, result in track(results, "Sites", len(due), console=Console(stderr=True), disable=not progress):
+            for name, result in track(results, "Sites", len(due), console=console, disable=not progress):
                 if isinstance(result, str):
                     problems[name] = result
                 else:
                     write_site(out / name, result)
                     statuses[name] = "fitted"
+                console.print(f"{name}: {statuses.get(name, 'failed')}")  # a log shows no bar
     return write_summary(out, statuses, problems)
 
 

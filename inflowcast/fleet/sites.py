@@ -1,7 +1,8 @@
 """The sites in a fleet's folder: a record each, with the settings in an optional YAML file of the same name."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,40 +12,57 @@ from inflowcast.params import read_params, with_overrides
 from inflowcast.record.grid import SUFFIXES
 from inflowcast.settings import Settings, quick_settings
 
+_YAML = (".yaml", ".yml")
+_NO_SITE = re.compile(r"[.~].*|(read.?me|licen[cs]e|notes)\..*", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Site:
     record: Path
     settings: Settings  # its paths are relative to the record's folder
 
-    def files(self) -> list[Path]:
-        return [self.record, *(self.record.parent / name for name in self.settings.further_files())]
 
-
-def find_sites(folder: Path, shared: Mapping[str, Any]) -> tuple[dict[str, Site], dict[str, str]]:
-    """The sites by name, and why the others cannot be used. A file that a site reads as weather is no site."""
+def find_sites(
+    folder: Path, shared: Mapping[str, Any], further: Collection[str] = ()
+) -> tuple[dict[str, Site], dict[str, str]]:
+    """The sites by name, and why the others cannot be used. Neither a site's further files nor `further` are sites."""
     quick_settings(shared)
-    paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    records = [
-        path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file() and path.name[0] not in ".~"
-    ]
-    if not records:
+    if not (records := _files(folder, SUFFIXES)):
         raise InputError(f"{folder} holds no records. Give a folder with one {', '.join(SUFFIXES)} file a site.")
-    sites, problems = {}, {}
+    own_settings = {path.stem.casefold(): path for path in _files(folder, _YAML)}
+    sites, problems = [], {}
     for record in records:
-        own = next(filter(Path.is_file, (record.with_suffix(end) for end in (".yaml", ".yml"))), None)
+        own = own_settings.get(record.stem.casefold())
         try:
             with about(own):
                 overrides = with_overrides(shared, read_params(own) if own else {})
-                sites[record] = Site(record, quick_settings(overrides | {"data.path": record.name}))
+                sites.append(Site(record, quick_settings(overrides | {"data.path": record.name})))
         except InputError as error:
             problems[record.stem] = str(error)
-    further = {path.resolve() for site in sites.values() for path in site.files()[1:]}
-    kept = [site for record, site in sites.items() if record.resolve() not in further]
-    names = Counter(site.record.stem.casefold() for site in kept)
+    others = {(folder / name).resolve() for name in further} | {
+        (folder / name).resolve()
+        for site in sites
+        for name in site.settings.further_files()
+        if name != site.record.name
+    }
+    sites = [site for site in sites if site.record.resolve() not in others]
+    names = Counter(site.record.stem.casefold() for site in sites)
     problems |= {
         site.record.stem: "two records have this name. Rename one."
-        for site in kept
+        for site in sites
         if names[site.record.stem.casefold()] > 1
     }
-    return {site.record.stem: site for site in kept if site.record.stem not in problems}, problems
+    return {site.record.stem: site for site in sites if site.record.stem not in problems}, problems
+
+
+def unclaimed_settings(folder: Path) -> list[Path]:
+    """YAML files that are named after no record, perhaps by a slip."""
+    names = {record.stem.casefold() for record in _files(folder, SUFFIXES)}
+    return [path for path in _files(folder, _YAML) if path.stem.casefold() not in names]
+
+
+def _files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [
+        path for path in paths if path.suffix.lower() in suffixes and path.is_file() and not _NO_SITE.match(path.name)
+    ]

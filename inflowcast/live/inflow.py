@@ -5,6 +5,7 @@ import pandas as pd
 
 from inflowcast.errors import InputError
 from inflowcast.forecaster.model import Forecaster, Outlook
+from inflowcast.wording import brief
 
 
 def inflow_outlook(forecaster: Forecaster, table: pd.DataFrame, rain: np.ndarray | None) -> tuple[Outlook, list[str]]:
@@ -16,22 +17,26 @@ def inflow_outlook(forecaster: Forecaster, table: pd.DataFrame, rain: np.ndarray
         return forecaster.outlook(windows, days_stale=days_stale), []
     if not manifest.rain:
         raise InputError(
-            "This forecaster learnt nothing about rain, so it cannot use --rain. Fit it on a record with rain."
+            "This forecaster learnt nothing about rain, so it cannot use --rain. Fit it on a record with daily rain."
         )
 
     (members, given), horizon = rain.shape, manifest.encoding.features.horizon
-    notes = [
-        f"The ranges pool {members} members of a rain forecast, so they carry the weather's uncertainty too."
-        if members > 1
-        else f"The forecast and its ranges assume that this rain falls: {', '.join(f'{fall:.4g}' for fall in rain[0])} "
-        f"{manifest.units.get('rain', '')}".strip()
-        + "."
-    ]
+    notes = [_assumed(rain, manifest.units.get("rain"))]
     if rain.max() > manifest.seen["rain"][1]:
-        notes.append(f"That rain lies beyond anything in training (up to {manifest.seen['rain'][1]:.4g} in a day).")
+        notes.append(f"That rain lies beyond anything in training (up to {brief(manifest.seen['rain'][1])} in a day).")
     if given < horizon:
         usual = np.array(manifest.rain.usual[issued.month - 1])[:, given:]
         rain = np.hstack([rain.repeat(len(usual), axis=0), np.tile(usual, (members, 1))])
         notes.append(f"After day {given}, the rain is drawn from past years at this season.")
     each = forecaster.outlook(windows[np.zeros(len(rain), int)], rain, days_stale=days_stale)
     return Outlook(each.expected.mean(axis=0, keepdims=True), each.traces.reshape(1, -1, horizon)), notes
+
+
+def _assumed(rain: np.ndarray, unit: str | None) -> str:
+    in_unit, totals = f" {unit}" if unit else "", rain.sum(axis=1)
+    if len(rain) == 1:
+        return f"The forecast and its ranges assume that this rain falls: {', '.join(map(brief, rain[0]))}{in_unit}."
+    return (
+        f"The ranges pool {len(rain)} members of a rain forecast, with {brief(totals.min())} to {brief(totals.max())}"
+        f"{in_unit} in all, so they carry the weather's uncertainty too."
+    )

@@ -11,6 +11,7 @@ from inflowcast.errors import InputError
 from inflowcast.features.table import CARRIED
 from inflowcast.forecaster.model import Outlook
 from inflowcast.reservoir.reservoir import Reservoir, Start
+from inflowcast.wording import brief
 
 LEAST_RISK = 0.01  # a few hundred traces cannot resolve less
 
@@ -47,9 +48,12 @@ def forecast_levels(
     evaporation = reservoir.recent_evaporation(days).to_numpy()[-1:, None]
     levels, routed = reservoir.route(start, inflow.traces, release[None], evaporation)
 
+    start_level = (reservoir.curve.level_at(start.storage) + start.offset).item()
     full = reservoir.full_level(start.offset)
     if full is None:
         notes.append("No spill is allowed for, because reservoir.full_supply is not set.")
+    elif not reservoir.spillway and start_level > full.item() + 1e-9 * abs(start_level):
+        notes.append("Today's level is above full supply. Without a spillway rating, the excess all spills on day 1.")
     if np.quantile(levels.max(axis=2), 0.95) > reservoir.curve.levels[-1] + start.offset:
         notes.append("The highest levels lie above the level-storage curve, which is carried on in a straight line.")
     threshold = _threshold(reservoir, start, asked)
@@ -65,7 +69,7 @@ def forecast_levels(
     return LevelForecast(
         level=Outlook(levels.mean(axis=1), levels).table(issued),
         storage=Outlook(routed.storage.mean(axis=1), routed.storage).table(issued),
-        start_level=(reservoir.curve.level_at(start.storage) + start.offset).item(),
+        start_level=start_level,
         release=release.tolist(),
         spill_chance=None if full is None else float(np.mean(spill.traces > 0)),
         spill=None if full is None else {name: values.item() for name, values in spill.figures().items()},
@@ -95,13 +99,16 @@ def _start(reservoir: Reservoir, days: pd.DataFrame, asked: Questions, notes: li
         level = np.nan if asked.level is None else reservoir.level(asked.level).item()
     start = reservoir.start(np.array([storage]), np.array([level]))
     used = reservoir.curve.level_at(start.storage) + start.offset
-    reservoir.refuse_off_curve(used, f"Today's storage of {start.storage.item():.6g} {reservoir.units['storage']}")
+    reservoir.refuse_off_curve(
+        used, f"Today's storage of {brief(start.storage.item(), 6)} {reservoir.units['storage']}"
+    )
     if start.storage.item() < 0:
         raise InputError("Today's storage cannot be negative. Check --level or --storage.")
     if not np.isnan(level) and not np.isclose(level, used.item()):
-        notes.append(
-            f"Today's level, {level:.6g}, does not fit the storage, which gives {used.item():.6g} and is used."
-        )
+        misfit = f"Today's level, {level:.6g}, does not fit the storage, which gives {used.item():.6g}."
+        if asked.level is not None:
+            raise InputError(f"{misfit} Give only one of --level and --storage.")
+        notes.append(f"{misfit} The storage is believed.")
     return start
 
 
@@ -111,11 +118,15 @@ def _release(
     unit = reservoir.units["outflow"]
     if plan is None:
         plan = _latest(days, ["outflow"], "--release", notes).to_numpy()
-        notes.append(f"Today's release of {plan[0]:.5g} {unit} is taken to go on. Give a plan with --release.")
+        notes.append(f"Today's release of {brief(plan[0], 5)} {unit} is taken to go on. Give a plan with --release.")
     elif 1 < len(plan) < horizon:
-        notes.append(f"The plan ends after day {len(plan)}, and its last release of {plan[-1]:.5g} {unit} goes on.")
+        notes.append(
+            f"The plan ends after day {len(plan)}, and its last release of {brief(plan[-1], 5)} {unit} goes on."
+        )
     if reservoir.settings.max_release and plan.max() > reservoir.amount(reservoir.settings.max_release, "outflow"):
-        notes.append(f"A release of {plan.max():.5g} {unit} is more than reservoir.max_release; it is routed as given.")
+        notes.append(
+            f"A release of {brief(plan.max(), 5)} {unit} is over reservoir.max_release; it is routed as given."
+        )
     return np.pad(plan, (0, horizon - len(plan)), "edge")
 
 

@@ -9,10 +9,13 @@ from inflowcast.errors import InputError
 from inflowcast.features.table import CARRIED, history_days
 from inflowcast.features.windows import can_issue
 from inflowcast.forecaster.manifest import Manifest
+from inflowcast.record.daily import CONTRADICTED
+from inflowcast.record.names import words
 from inflowcast.record.reading import Source, read_record
 from inflowcast.record.record import Record, name_days, telling_names
 from inflowcast.record.settings import DataSettings
 from inflowcast.units import convert
+from inflowcast.wording import brief
 
 
 def read_observations(source: Source, manifest: Manifest, given: DataSettings) -> Record:
@@ -58,10 +61,14 @@ def refuse_gaps(table: pd.DataFrame, lags: int) -> None:
         )
 
 
-def caveats(days: pd.DataFrame, manifest: Manifest) -> list[str]:
-    """What was missing, and what lies beyond the forecaster's experience."""
-    features = manifest.encoding.features
-    recent, notes = days.tail(features.lags).reindex(columns=manifest.inputs), []
+def caveats(record: Record, manifest: Manifest) -> list[str]:
+    """What was missing or odd, and what lies beyond the forecaster's experience."""
+    days, features = record.days, manifest.encoding.features
+    # On any day: it may be today's row with a mistyped date.
+    notes = [finding for finding in record.findings if finding.startswith(CONTRADICTED)]
+    if words(read := record.columns["inflow"]) != words(fitted := manifest.columns["inflow"]):
+        notes.append(f"The inflow is read from {read!r}, and was fitted on {fitted!r}. Check that it is the same site.")
+    recent = days.tail(features.lags).reindex(columns=manifest.inputs)
     for role, values in recent.items():
         if values.isna().any():
             stand_in = "the last reading stands in" if role == "inflow" else "usual values stand in, so trust it less"
@@ -70,7 +77,7 @@ def caveats(days: pd.DataFrame, manifest: Manifest) -> list[str]:
         if (beyond := (values < low) | (values > high)).any():
             notes.append(
                 f"The {role} on {name_days(values.index[beyond])} lies beyond anything in training "
-                f"({low:.4g} to {high:.4g}), so the forecast and its ranges are an extrapolation."
+                f"({brief(low)} to {brief(high)}), so the forecast and its ranges are an extrapolation."
             )
     if len(days) < history_days(features):
         notes.append(f"Only {len(days)} days were given. Give the last {history_days(features)} for the full accuracy.")

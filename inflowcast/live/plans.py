@@ -11,7 +11,7 @@ import pandas as pd
 
 from inflowcast.errors import InputError
 from inflowcast.record.daily import daily_values, local_days
-from inflowcast.record.names import role_named, words
+from inflowcast.record.names import is_derived, role_named, words
 from inflowcast.record.numbers import read_numbers
 from inflowcast.record.reading import Source, daily_summary, opened
 from inflowcast.record.roles import quoted, stated_unit, value_columns
@@ -24,6 +24,8 @@ from inflowcast.units import convert
 Plan: TypeAlias = Source | float | Sequence[float] | np.ndarray
 MOST_MEMBERS = 200
 _MEMBER_WORDS = {"member", "ensemble", "realization", "realisation", "scenario", "trace", "number"}
+
+_OTHER_WEATHER = {"wind", "windspeed", "gust", "humidity", "rh", "pressure", "cloud", "snow", "snowfall", "radiation"}
 
 
 @dataclass(frozen=True)
@@ -73,13 +75,21 @@ def _in_unit(values: np.ndarray | float, unit: str | None, wanted: Wanted) -> np
     return convert(values, daily_summary(wanted.role, unit)[1] or unit, wanted.unit)
 
 
+def _columns_of(role: str, values: list[str]) -> list[str]:
+    """Those named for the role. Other names, such as an ensemble's, will do only in a table of nothing else."""
+    if named := [name for name in values if role_named(name) == role]:
+        return named
+    amounts = [name for name in values if not is_derived(name)]
+    allowed = (None, "flow") if role == "outflow" else (None,)
+    alone = all(role_named(name) in allowed and not _OTHER_WEATHER & set(words(name)) for name in amounts)
+    return amounts if alone else []
+
+
 def _from_table(table: Table, wanted: Wanted) -> np.ndarray:
     timing = Timing.of(table, wanted.reading)
     labels = [name for name in table.rows if set(words(name)) <= _MEMBER_WORDS | {"id", "no"}]
     values = value_columns(table, [*timing.columns, *labels])
-    names = [name for name in values if role_named(name) == wanted.role]
-    names = names or [name for name in values if role_named(name) in (None, "flow")]
-    if not names:
+    if not (names := _columns_of(wanted.role, values)):
         raise InputError(f"it needs a column named {wanted.role}, and has {quoted(list(table.rows))}.")
     label = table.rows[labels[0]] if labels else pd.Series("", table.rows.index)
     if (count := label.nunique() * len(names)) > MOST_MEMBERS:

@@ -39,9 +39,7 @@ def create_project(folder: Path, data: Path | None, overrides: Mapping[str, Any]
     if not shutil.which("git"):
         raise InputError("A project needs git, which was not found. Install it, or use `inflowcast fit` instead.")
 
-    inputs = {
-        f"{RAW}/{Path(path).name}": Path(path).read_bytes() for path in (settings.data.path, *settings.further_files())
-    }
+    inputs = {f"{RAW}/{name}": Path(path).read_bytes() for path, name in settings.bare_names().items()}
     for name, content in (files | inputs).items():
         write_file(folder / name, content)
     committed = _start_repositories(folder, list(inputs), [*files, "data", ".dvc"])

@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from inflowcast.version import PACKAGE, code_digest
+from inflowcast.version import PACKAGE, describe_version
 
 # A wheel carries copies, put there when it is built; a checkout has the originals.
 ROOT = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
@@ -69,5 +69,5 @@ def _requirement() -> bytes:
         pin = f"inflowcast @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
     else:
         pin = f"inflowcast @ {origin['url']}" if origin else f"inflowcast=={installed.version}"
-    remark = f"# inflowcast {installed.version}, code {code_digest()}. Changing this file reruns every stage."
+    remark = f"# {describe_version()}. Changing this file reruns every stage."
     return f"{remark}\n{pin}\n".encode()

@@ -9,6 +9,7 @@ from inflowcast.record.record import name_days
 from inflowcast.record.settings import DataSettings
 
 DAY = pd.Timedelta(days=1)
+CONTRADICTED = "Two different"  # how such a finding starts
 Summary = Literal["mean", "sum", "last"]
 
 
@@ -57,7 +58,7 @@ def daily_values(values: pd.Series, when: pd.DataFrame, role: str, summary: Summ
     readings = readings[~readings["day"].isin(contradicted)]
     findings = []
     if len(contradicted):
-        findings.append(f"Two different {role} values for one time, so counted as missing: {name_days(contradicted)}.")
+        findings.append(f"{CONTRADICTED} {role} values for one time, so counted as missing: {name_days(contradicted)}.")
     if when["instant"].equals(when["day"]):
         return readings.set_index("day")["value"], findings
 

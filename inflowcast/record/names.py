@@ -22,15 +22,16 @@ _ROLE_WORDS = {
     "inflow": r"inflows?|qin|zufluss|zulauf|afluencia|aportacion(es)?|apports?|entrada",
     "outflow": r"outflows?|releases?|qout|abgabe|salida",
     "evaporation": r"evap\w*|verdunstung",
-    "rain": r"rain(fall)?|precip\w*|prec|prcp|pcp|ppt|niederschlag|pluie|lluvia|chuva|yagis",
+    "rain": r"rain(fall)?|precip\w*|qpf|prec|prcp|pcp|ppt|niederschlag|pluie|lluvia|chuva|yagis",
     "temperature": r"temp\w*|t(mean|avg|ave|max|min|med|as|air|2m)|airtemp|lufttemperatur",
     "storage": r"storage|contents?|inhalt|speicherinhalt|almacenamiento",
-    "level": r"level|elev(ation)?|stage|wasserstand|pegel|nivel|niveau|cota",
+    "level": r"level|elev(ation)?|stage|wasserstand|pegel|stau(hohe|hoehe|spiegel)|seestand|nivel|niveau|cota",
     "flow": r"(stream)?flows?|discharge|runoff|q(d|obs|mean)?|abfluss|durchfluss|caudal|debit|vazao|debi",
 }
 # Named after a role, but not that role's daily value.
 _ANOTHER_QUANTITY = (
-    r"\b(accum\w*|cum(ul\w*)?|ytd|change|delta|percent\w*|pct|anomaly|normal|target|capacity|tailwater|tail)\b"
+    r"\b(accum\w*|cum(ul\w*)?|ytd|change|delta|percent\w*|pct|anomaly|normal|target|capacity|tailwater|tail"
+    r"|prob(ability)?|pop|chance( of|$)|likelihood|duration|(?<!\d )hours)\b"
 )
 _WHOLE_NAMES = {"p": "rain", "rr": "rain", "t": "temperature", "volume": "storage"}
 

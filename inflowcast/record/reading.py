@@ -8,7 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from inflowcast.errors import InputError, about
-from inflowcast.record import quality, roles
+from inflowcast.record import quality, rain, roles
 from inflowcast.record.daily import Summary, daily_values, local_days
 from inflowcast.record.grid import read_grid
 from inflowcast.record.numbers import missing_codes, read_numbers
@@ -57,6 +57,12 @@ def read_record(source: Source, settings: DataSettings, usual_columns: Mapping[s
     # Rows after the last reading are missing days if they have passed, and a blank form if they have not.
     read = main.days.dropna(how="all").index
     end = max(read[-1], min(main.days.index[-1], pd.Timestamp.today().normalize() - pd.Timedelta(days=1)))
+    for path, part in zip(settings.weather, parts[1:], strict=True):
+        if part.days.index[0] > end:
+            raise InputError(
+                f"{path}: it starts after the record's last day, {end:%Y-%m-%d}. Weather files hold past days; "
+                "give the coming days' rain with --rain."
+            )
     calendar = pd.date_range(read[0], end, name="date", unit="s")
     joined = pd.concat([part.days.reindex(calendar) for part in parts], axis=1).filter(MEASURED)
     days, impossible = quality.without_impossible(joined)
@@ -72,6 +78,7 @@ def read_record(source: Source, settings: DataSettings, usual_columns: Mapping[s
             *quality.oddities(days),
         ],
         name=Path(source_name(source)).name,
+        unused=[name for part in parts for name in part.unused],
     )
 
 
@@ -104,12 +111,22 @@ def _read_part(
             )
         if daily_unit:
             units[role] = daily_unit
-        numbers = sum(_measured(table, name, settings, findings) for name in names) / len(names)
+        numbers = sum(_measured(table, name, role, settings, findings) for name in names) / len(names)
         days[role], problems = daily_values(numbers, when, role, summary)
         findings += problems
+        if role == "rain" and not settings.blank_rain:
+            rain.refuse_blanks_that_may_be_dry(table.rows[names[0]], days[role])
     frame = pd.DataFrame(days, index=when["day"].drop_duplicates().sort_values(), dtype=float)
     columns = {"date": " + ".join(dates)} | {role: " + ".join(names) for role, names in assigned.items()}
-    return Record(frame, units, columns if "inflow" in wanted else {role: columns[role] for role in assigned}, findings)
+    if "rain" in frame and settings.blank_rain == "dry":
+        frame = frame.asfreq("D").assign(rain=frame["rain"].asfreq("D", fill_value=0.0))  # days without a row
+    return Record(
+        days=frame,
+        units=units,
+        columns=columns if "inflow" in wanted else {role: columns[role] for role in assigned},
+        findings=findings,
+        unused=[name for name in values if name not in used],
+    )
 
 
 def daily_summary(role: str, unit: str | None) -> tuple[Summary, str | None]:
@@ -122,8 +139,11 @@ def daily_summary(role: str, unit: str | None) -> tuple[Summary, str | None]:
     return ("sum", f"{unit}/day") if amount else ("mean", unit)
 
 
-def _measured(table: Table, name: str, settings: DataSettings, findings: list[str]) -> pd.Series:
-    numbers, marks = read_numbers(table.rows, name, table.delimiter, settings.decimal)
+def _measured(table: Table, name: str, role: str, settings: DataSettings, findings: list[str]) -> pd.Series:
+    rows = table.rows.copy()
+    if role == "rain":
+        rows[name] = rain.with_zeros(rows[name], blank_is_dry=settings.blank_rain == "dry")
+    numbers, marks = read_numbers(rows, name, table.delimiter, settings.decimal)
     coded = numbers.isin([*missing_codes(numbers), *settings.missing])
     marks = pd.concat([marks, table.rows[name][coded]])
     if len(marks):

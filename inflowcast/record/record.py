@@ -16,6 +16,7 @@ class Record:
     columns: dict[str, str] = field(default_factory=dict)  # by role: its name in the user's file
     findings: list[str] = field(default_factory=list)  # what was wrong, or worth a look
     name: str = ""
+    unused: list[str] = field(default_factory=list)  # columns of numbers that play no role
 
     def before(self, day: pd.Timestamp) -> Self:
         """The earlier days alone, with nothing that the later ones could have changed."""

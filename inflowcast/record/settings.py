@@ -58,6 +58,7 @@ class DataSettings(Section):
     date_order: Literal["day-first", "month-first", "year-first"] | None = None
     decimal: Literal[".", ","] | None = None
     missing: Annotated[tuple[float, ...], BeforeValidator(_listed)] = ()
+    blank_rain: Literal["dry", "missing"] | None = None
     timezone: Annotated[str, AfterValidator(_time_zone)] | None = None
     day_starts: int = Field(0, ge=0, le=23)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
 
 from inflowcast.live.result import Forecast
@@ -28,4 +29,5 @@ def fan_chart(forecast: Forecast) -> Figure:
         panel.legend(frameon=False, fontsize=8)
     axes[0].set_title(f"Forecast issued on {forecast.issued:%Y-%m-%d}")
     date_axis(axes[-1])
+    axes[-1].xaxis.set_major_formatter(DateFormatter("%d %b"))
     return figure

@@ -9,6 +9,7 @@ import pandas as pd
 from inflowcast.review.recorded import Recorded
 from inflowcast.scoring.difference import FEWEST_DAYS, Difference, skill_difference
 from inflowcast.skill import skill
+from inflowcast.wording import brief
 
 # Of the difference in mean skill between two seeds. benchmarks/review.py measures it on the sample, and this is
 # about twice that, to allow for other records.
@@ -71,7 +72,7 @@ def harms(before: dict[str, float], after: dict[str, float]) -> list[str]:
     found = []
     old, new = pair("high_flow_rmse")
     if new > 1.03 * old:
-        found.append(f"Floods: the RMSE on the highest flows rose from {old:.4g} to {new:.4g}.")
+        found.append(f"Floods: the RMSE on the highest flows rose from {brief(old)} to {brief(new)}.")
     old, new = pair("volume_bias")
     if abs(new) > abs(old) + 0.02:
         found.append(f"Volume: the bias grew from {old:+.1%} to {new:+.1%}.")
