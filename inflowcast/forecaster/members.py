@@ -78,12 +78,12 @@ def _perceptron(seed: int, cases: int) -> MLPRegressor:
     )
 
 
-# Each takes a seed and the number of cases.
+# Each takes a seed and the number of cases. Perceptrons hold the GIL, so they stand apart and do not run together.
 MEMBERS: dict[str, Callable[[int, int], Any]] = {
+    "perceptron-1": _perceptron,
     "ridge": lambda seed, cases: Ridge(100.0),
     "broad-kernel": lambda seed, cases: KernelRidge(0.3, seed),
     "sharp-kernel": lambda seed, cases: KernelRidge(0.7, seed + 1),
-    "perceptron-1": _perceptron,
     "perceptron-2": lambda seed, cases: _perceptron(seed + 1, cases),
 }
 
