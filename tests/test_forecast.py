@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -240,6 +241,13 @@ def test_the_command_prints_and_writes_without_tensorflow(fitted, folder, tmp_pa
     assert list(pd.read_csv(tmp_path / "next.csv")) == ["issued", "valid", "lead", *FIGURES]
     assert len(json.loads((tmp_path / "next.json").read_text())["reservoir"]["level"]) == 7
     assert (tmp_path / "next.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_files_are_written_though_nothing_reads_the_printout(fitted, folder, tmp_path):
+    command = [sys.executable, "-m", "inflowcast", "forecast", folder / "dam.csv", "--model", folder, "--out", "a.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert len(pd.read_csv(tmp_path / "a.csv")) == 7
 
 
 def test_a_mistake_ends_with_code_2_and_destroys_nothing(fitted, folder, tmp_path):

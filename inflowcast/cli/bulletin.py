@@ -62,3 +62,19 @@ def _print_levels(levels: LevelForecast, units: Mapping[str, str]) -> None:
     elif levels.risk is not None and levels.least_release is not None:
         least = f"{number(levels.least_release, 5)} {units['outflow']}"
         print(f"The least steady release that keeps that chance to {100 * levels.risk:g}% is {least}.")
+
+
+def print_fleet_forecast(forecasts: Mapping[str, Forecast]) -> None:
+    print_table(
+        ["Site", "Issued", "Age (days)", "Unit", "Day 1", "Volume", "90%: at least", "10%: at least", "Volume's unit"],
+        (
+            [site, f"{own.issued:%Y-%m-%d}", str(own.age_days), own.units.get("inflow", "")]
+            + [
+                number(own.table["forecast"].iloc[0]),
+                *(number(own.volume[name]) for name in ("forecast", "q10", "q90")),
+            ]
+            + [own.units["volume"]]
+            for site, own in forecasts.items()
+        ),
+    )
+    print_notes(f"{site}: {note}" for site, own in forecasts.items() for note in own.notes)

@@ -6,12 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from inflowcast.cli.bulletin import print_forecast
-from inflowcast.cli.terminal import print_notes, print_table
+from inflowcast.cli.bulletin import print_fleet_forecast, print_forecast
 from inflowcast.errors import InputError
 from inflowcast.files import as_csv, as_json, write_file
 from inflowcast.forecasting import forecast
-from inflowcast.wording import number
 
 _FORECAST_HEADERS = (b"issued,valid,lead,forecast,", b"site,issued,valid,lead,forecast,")
 
@@ -45,7 +43,6 @@ def forecast_site(
 ) -> None:
     outputs.check()
     result = forecast(record, model, settings=settings, max_age=max_age, **asked)
-    print_forecast(result)
     if outputs.level:
         if not result.levels:
             raise InputError("There is no level forecast for --level-out. Give --curve, --level and --release.")
@@ -59,6 +56,7 @@ def forecast_site(
         from inflowcast.report.style import image
 
         write_file(outputs.chart, image(fan_chart(result), outputs.chart.suffix[1:].lower()))
+    print_forecast(result)  # last, so that a closed pipe costs no file
 
 
 def forecast_fleet(
@@ -70,19 +68,6 @@ def forecast_fleet(
     if outputs.chart or any(value is not None for value in asked.values()):
         raise InputError("A chart, rain, levels and releases belong to one site. Name that site's record instead.")
     results, problems = forecast_sites(folder, model, settings, max_age)
-    print_table(
-        ["Site", "Issued", "Age (days)", "Unit", "Day 1", "Volume", "90%: at least", "10%: at least", "Volume's unit"],
-        (
-            [site, f"{own.issued:%Y-%m-%d}", str(own.age_days), own.units.get("inflow", "")]
-            + [
-                number(own.table["forecast"].iloc[0]),
-                *(number(own.volume[name]) for name in ("forecast", "q10", "q90")),
-            ]
-            + [own.units["volume"]]
-            for site, own in results.items()
-        ),
-    )
-    print_notes(f"{site}: {note}" for site, own in results.items() for note in own.notes)
     inflows = {site: own.table.assign(unit=own.units.get("inflow", "")) for site, own in results.items()}
     levels = {
         site: own.levels.level.assign(unit=own.units.get("level", "")) for site, own in results.items() if own.levels
@@ -92,6 +77,7 @@ def forecast_fleet(
             write_file(path, as_csv(pd.concat(tables, names=["site", None]).reset_index("site")))
     if outputs.json:
         write_file(outputs.json, as_json([{"site": site} | own.to_dict() for site, own in results.items()]))
+    print_fleet_forecast(results)
     if problems:
         raise InputError(
             "Some sites have no forecast.\n" + "\n".join(f"{site}: {why}" for site, why in problems.items())
