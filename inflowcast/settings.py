@@ -39,9 +39,10 @@ class Settings(NetworkSettings, MatrixSettings):
 
     def with_files_in(self, folder: str) -> Self:
         """The same settings, for input files that have been put into one folder under their bare names."""
+        names = self.bare_names()
 
         def moved(path: str | None) -> str | None:
-            return path and Path(folder, self.bare_names()[path]).as_posix()
+            return path and Path(folder, names[path]).as_posix()
 
         data = {"path": moved(self.data.path), "weather": tuple(map(moved, self.data.weather))}
         tables = {"curve": moved(self.reservoir.curve), "spillway": moved(self.reservoir.spillway)}

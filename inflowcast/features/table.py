@@ -82,7 +82,7 @@ def _rain(rain: pd.Series, flow_root: pd.Series) -> dict[str, pd.Series]:
         **{f"{name}_1": column.shift(1) for name, column in today.items()},
         "now_2": rain.shift(2),
         "now_3": rain.shift(3),
-        **{f"mean_{span}": means[span] for span in means},
+        **{f"mean_{span}": mean for span, mean in means.items()},
     }
 
 

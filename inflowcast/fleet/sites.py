@@ -39,12 +39,8 @@ def find_sites(
                 sites.append(Site(record, quick_settings(overrides | {"data.path": record.name})))
         except InputError as error:
             problems[record.stem] = str(error)
-    others = {(folder / name).resolve() for name in further} | {
-        (folder / name).resolve()
-        for site in sites
-        for name in site.settings.further_files()
-        if name != site.record.name
-    }
+    read = [name for site in sites for name in site.settings.further_files() if name != site.record.name]
+    others = {(folder / name).resolve() for name in [*further, *read]}
     sites = [site for site in sites if site.record.resolve() not in others]
     names = Counter(site.record.stem.casefold() for site in sites)
     problems |= {

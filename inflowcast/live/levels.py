@@ -43,12 +43,11 @@ def forecast_levels(
     reservoir: Reservoir, days: pd.DataFrame, inflow: Outlook, plan: np.ndarray | None, asked: Questions
 ) -> LevelForecast:
     issued, horizon, notes = days.index[-1:], inflow.expected.shape[1], list(reservoir.notes)
-    start = _start(reservoir, days, asked, notes)
+    start, start_level = _start(reservoir, days, asked, notes)
     release = _release(reservoir, days, plan, horizon, notes)
     evaporation = reservoir.recent_evaporation(days).to_numpy()[-1:, None]
     levels, routed = reservoir.route(start, inflow.traces, release[None], evaporation)
 
-    start_level = (reservoir.curve.level_at(start.storage) + start.offset).item()
     full = reservoir.full_level(start.offset)
     if full is None:
         notes.append("No spill is allowed for, because reservoir.full_supply is not set.")
@@ -91,7 +90,8 @@ def _latest(days: pd.DataFrame, roles: list[str], option: str, notes: list[str])
     return recent.iloc[-1]
 
 
-def _start(reservoir: Reservoir, days: pd.DataFrame, asked: Questions, notes: list[str]) -> Start:
+def _start(reservoir: Reservoir, days: pd.DataFrame, asked: Questions, notes: list[str]) -> tuple[Start, float]:
+    """Where the reservoir stands today, and its level there."""
     if asked.level is None and asked.storage is None:
         storage, level = _latest(days, ["storage", "level"], "--level or --storage", notes)
     else:
@@ -109,7 +109,7 @@ def _start(reservoir: Reservoir, days: pd.DataFrame, asked: Questions, notes: li
         if asked.level is not None:
             raise InputError(f"{misfit} Give only one of --level and --storage.")
         notes.append(f"{misfit} The storage is believed.")
-    return start
+    return start, used.item()
 
 
 def _release(

@@ -140,8 +140,9 @@ def daily_summary(role: str, unit: str | None) -> tuple[Summary, str | None]:
 
 
 def _measured(table: Table, name: str, role: str, settings: DataSettings, findings: list[str]) -> pd.Series:
-    rows = table.rows.copy()
+    rows = table.rows
     if role == "rain":
+        rows = rows.copy()
         rows[name] = rain.with_zeros(rows[name], blank_is_dry=settings.blank_rain == "dry")
     numbers, marks = read_numbers(rows, name, table.delimiter, settings.decimal)
     coded = numbers.isin([*missing_codes(numbers), *settings.missing])
